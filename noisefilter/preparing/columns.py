@@ -1,0 +1,56 @@
+"""Decide what each column is, and which columns say nothing useful about a label."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_numeric_dtype
+
+from noisefilter.preparing.cells import as_numbers, factorize_text
+
+Kind = Literal["number", "date", "category"]
+
+_NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal", "timedelta64", "timedelta")
+_DATE_TYPES = ("datetime64", "datetime", "date")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|key)$|^unnamed: \d+$)|[a-z]I[dD]$")
+_FEWEST_ROWS_TO_JUDGE_A_COLUMN = 20
+
+
+def kind_of(column: pd.Series) -> Kind:
+    if isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype):
+        return "category"
+    inferred = infer_dtype(column, skipna=True)
+    if inferred in _NUMBER_TYPES:
+        return "number"
+    return "date" if inferred in _DATE_TYPES else "category"
+
+
+def reason_to_set_aside(column: pd.Series, kind: Kind, labels: np.ndarray, has_classes: bool) -> str | None:
+    """Say why a named column must not be a feature, or return None. `labels` are encoded, without gaps."""
+    filled = int(column.count())
+    if filled == 0:
+        return "empty"
+    codes, values = factorize_text(column) if kind == "category" else pd.factorize(column)
+    if len(values) == 1 and filled == len(column):
+        return "constant"
+    if filled < _FEWEST_ROWS_TO_JUDGE_A_COLUMN:
+        return None
+    if kind == "category" and len(values) > filled / 2:
+        return "an ID or free text"
+    if kind == "number" and len(values) == filled and _ID_NAME.search(str(column.name)):
+        numbers = as_numbers(column.dropna())
+        if (numbers == np.round(numbers)).all():
+            return "an ID"
+    if filled == len(column) and _copies(column, codes, len(values), labels, has_classes):
+        return "a copy of the label"
+    return None
+
+
+def _copies(column: pd.Series, codes: np.ndarray, n_values: int, labels: np.ndarray, has_classes: bool) -> bool:
+    if has_classes:
+        if n_values > labels.max() + 1:
+            return False
+        classes = labels.astype(np.int64)
+        return len(pd.unique(classes)) == n_values == len(pd.unique(classes * n_values + codes))
+    return is_numeric_dtype(column) and bool(np.allclose(as_numbers(column), labels, rtol=1e-6, atol=0))

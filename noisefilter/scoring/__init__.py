@@ -1,0 +1,1 @@
+"""Estimate how wrong each label is."""

@@ -1,0 +1,65 @@
+"""What a scorer gives to selection."""
+
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from noisefilter.preparing.rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A scorer's findings. Every array has one entry per row.
+
+    Attributes
+    ----------
+    noise_estimate : ndarray
+        The size of the error in the label's units, or the chance that the class is wrong.
+    squared_noise : ndarray
+        The expected squared error of the label (e² in the OSS paper). OSS removes the largest first.
+    model_error : float
+        The mean squared residual of the scoring model, the numerator of OSS's C.
+    always_kept : ndarray of bool
+        The floor: rows that OSS never removes.
+    suggested : ndarray
+        The label that the evidence points to, encoded like `Rows.labels`.
+    noise_score : ndarray, optional
+        Ranks the rows, most suspect highest, never negative. By default, `noise_estimate`.
+    weight : ndarray, optional
+        The training weight of a row if it is kept. By default, 1.
+    relabel_weight : ndarray, optional
+        The training weight of a row if it is relabelled. By default, 1.
+    own_cut : ndarray of bool, optional
+        The rows to remove, for a method that has its own rule. OSS's rho* is then only reported.
+    noise_rate : float, optional
+        The estimated share of wrong labels.
+    evidence : dict of ndarray
+        Further columns for the decisions.
+    notes : list of str
+        What the user should know about the table as a whole.
+    """
+
+    noise_estimate: np.ndarray
+    squared_noise: np.ndarray
+    model_error: float
+    always_kept: np.ndarray
+    suggested: np.ndarray
+    noise_score: np.ndarray | None = None
+    weight: np.ndarray | None = None
+    relabel_weight: np.ndarray | None = None
+    own_cut: np.ndarray | None = None
+    noise_rate: float | None = None
+    evidence: dict[str, np.ndarray] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ranking(self) -> np.ndarray:
+        return self.noise_estimate if self.noise_score is None else self.noise_score
+
+
+@runtime_checkable
+class Scorer(Protocol):
+    """Estimates the noise of each row. One that also has `score_new(rows) -> Scores` can judge held-out rows."""
+
+    def fit_score(self, rows: Rows, seed: int) -> Scores: ...

@@ -1,0 +1,1 @@
+"""Choose how many rows to remove, and record a decision for each."""

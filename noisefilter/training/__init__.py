@@ -1,0 +1,1 @@
+"""Fit learners on weighted rows, and store the result."""
