@@ -1,0 +1,9 @@
+"""Prefect flows. They chain tasks and do nothing else."""
+
+from noisefilter.telemetry import switch_off_telemetry
+
+switch_off_telemetry()
+
+from noisefilter.flows.filtering import filter_labels  # noqa: E402
+
+__all__ = ["filter_labels"]

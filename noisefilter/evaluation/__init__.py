@@ -1,0 +1,1 @@
+"""Split a dataset, train with and without filtering, and judge the difference."""

@@ -1,0 +1,1 @@
+"""Say what a run found, in words and as a web page."""

@@ -11,6 +11,11 @@ from noisefilter.scoring.protocol import Scorer
 PUBLISHED = {"cdf": CDFScorer, "denoise": DenoiseScorer}
 
 
+def check_method(name: str) -> None:
+    if name not in ("auto", *PUBLISHED):
+        raise InputError(f"There is no method {name!r}. {nearest_hint(str(name), ['auto', *PUBLISHED])}")
+
+
 def make_scorer(method: str | Scorer, task: Task, estimator: BaseEstimator | None) -> Scorer:
     """Return a fresh scorer. `estimator` replaces the method's own learner."""
     if isinstance(method, Scorer):
@@ -19,6 +24,5 @@ def make_scorer(method: str | Scorer, task: Task, estimator: BaseEstimator | Non
         return clone(method, safe=False)
     if method == "auto":
         method = "denoise" if task == "classification" else "cdf"
-    if method not in PUBLISHED:
-        raise InputError(f"There is no method {method!r}. {nearest_hint(str(method), ['auto', *PUBLISHED])}")
+    check_method(method)
     return PUBLISHED[method](estimator)

@@ -1,0 +1,3 @@
+from noisefilter.cli.main import entry_point
+
+entry_point()

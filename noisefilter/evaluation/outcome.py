@@ -1,0 +1,109 @@
+"""What a run found and did, in the forms that are stored, logged and printed."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from noisefilter.estimators.noise_filter import NoiseFilter
+from noisefilter.evaluation.experiment import FEWEST_TRUSTED_JUDGES, Evaluation
+from noisefilter.evaluation.retraining import ModelPair
+from noisefilter.evaluation.split import Split
+from noisefilter.reading.dataset import Dataset
+from noisefilter.selection.decisions import with_corrections
+from noisefilter.training.model import TableModel
+
+
+def filter_facts(dataset: Dataset, noise_filter: NoiseFilter, decisions: pd.DataFrame) -> dict[str, Any]:
+    """What the filter proposes. This is all that `scan` reports."""
+    actions = decisions["action"].value_counts()
+    return {
+        "status": "completed",
+        "dataset": dataset.settings.dataset_name,
+        "target": dataset.settings.target,
+        "task": dataset.coding.task,
+        "task_reason": dataset.coding.reason,
+        "method": dataset.settings.method,
+        "rows": len(decisions),
+        "rows_flagged": int(actions.get("drop", 0) + actions.get("relabel", 0)),
+        "rows_dropped": int(actions.get("drop", 0)),
+        "rows_relabelled": int(actions.get("relabel", 0)),
+        "unassessed": decisions.loc[decisions["action"] == "unassessed", "reason"].value_counts().to_dict(),
+        "rho_star": noise_filter.rho_star_,
+        "kept_share": noise_filter.kept_share_,
+        "cut_source": noise_filter.cut_source_,
+        "effective": noise_filter.effective_,
+        "noise_rate": noise_filter.noise_rate_,
+        "set_aside": noise_filter.set_aside_,
+        "notes": list(noise_filter.notes_),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    dataset: Dataset
+    split: Split
+    noise_filter: NoiseFilter
+    proposed: pd.DataFrame
+    models: ModelPair
+    evaluation: Evaluation
+
+    @property
+    def model(self) -> TableModel:
+        """The one to publish."""
+        return self.models.after if self.evaluation.applied else self.models.before
+
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """The proposals, with each row's side of the split and what was really done with it."""
+        action, weight = self.proposed["action"], self.proposed["weight"]
+        if not self.evaluation.applied:
+            action = action.where(action == "unassessed", "keep")
+            weight = self.dataset.weights * self.dataset.labels.notna().to_numpy()
+        side = pd.array(["train", "holdout"], dtype="str").take(self.split.held_out.astype(np.intp))
+        return self.proposed.assign(split=side, applied_action=action, applied_weight=weight)
+
+    def cleaned_table(self) -> pd.DataFrame:
+        """The source's rows that were not dropped, with their weight and side."""
+        decisions, settings = self.decisions, self.dataset.settings
+        table = self.dataset.table.reset_index(drop=True)
+        relabelled = (decisions["applied_action"] == "relabel").to_numpy()
+        table[settings.target] = with_corrections(table[settings.target], relabelled, decisions["suggested_label"])
+        added = {"row_id": decisions["row_id"], "weight": decisions["applied_weight"], "split": decisions["split"]}
+        if settings.id == "row_id":
+            del added["row_id"]
+        for name, values in added.items():
+            free_name = name
+            while free_name in table.columns:
+                free_name = f"noisefilter_{free_name}"
+            table[free_name] = values
+        return table[decisions["applied_action"] != "drop"]
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        evaluation, done = self.evaluation, self.decisions["applied_action"]
+        facts = filter_facts(self.dataset, self.noise_filter, self.decisions)
+        if not self.model.took_weights:
+            facts["notes"].append("The estimator takes no sample weights, so filtering could only remove rows.")
+        if self.dataset.settings.trusted_at_random and evaluation.basis == "noisy labels":
+            facts["notes"].append(f"Under {FEWEST_TRUSTED_JUDGES} trusted rows were held out: too few to judge by.")
+        return facts | {
+            "rows_dropped": int((done == "drop").sum()),
+            "rows_relabelled": int((done == "relabel").sum()),
+            "rows_held_out": int(self.split.held_out.sum()),
+            "metric": evaluation.metric,
+            "error_before": evaluation.before[evaluation.metric],
+            "error_after": evaluation.after[evaluation.metric],
+            "metrics_before": evaluation.before,
+            "metrics_after": evaluation.after,
+            "verdict": evaluation.comparison.verdict,
+            "verdict_basis": evaluation.basis,
+            "verdict_measure": evaluation.comparison.measure,
+            "verdict_rows": evaluation.rows,
+            "cross_fitted": evaluation.cross_fitted,
+            "gain": asdict(evaluation.comparison.gain),
+            "filter_changed_training": self.models.differ,
+            "applied": evaluation.applied,
+        }

@@ -1,0 +1,97 @@
+"""Whether filtering helped: a paired comparison of two models on rows that neither trained on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import stats
+
+from noisefilter.evaluation.metrics import predicted_codes
+from noisefilter.preparing.labels import LabelCoding
+
+Verdict = Literal["helped", "hurt", "inconclusive"]
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Encoded labels, and each model's outputs for those rows. Rows of one unit are not independent."""
+
+    labels: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+    weights: np.ndarray
+    units: np.ndarray
+
+
+@dataclass(frozen=True)
+class Gain:
+    """The share of the unfiltered model's loss that filtering removes, with its interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: Verdict
+    measure: str
+    gain: Gain
+    lean: Literal["for", "against", "neither"]
+
+
+def paired_gain(loss_before: np.ndarray, loss_after: np.ndarray, weights: np.ndarray, units: np.ndarray) -> Gain:
+    """A t interval for the mean difference in loss, with each unit as one observation."""
+    level = np.average(loss_before, weights=weights) or np.average(loss_after, weights=weights) or 1.0
+    difference = (loss_before - loss_after) / level
+    estimate = float(np.average(difference, weights=weights))
+    unit_of_row = np.unique(units, return_inverse=True)[1]
+    if unit_of_row.max() == 0:
+        unit_of_row = np.arange(len(units))
+    deviations = np.bincount(unit_of_row, weights=weights * (difference - estimate)) / weights.sum()
+    freedom = max(1, len(deviations) - 1)
+    margin = stats.t.ppf((1 + CONFIDENCE) / 2, freedom) * np.sqrt((deviations**2).sum() * len(deviations) / freedom)
+    return Gain(estimate, estimate - float(margin), estimate + float(margin))
+
+
+def unexplained_error(labels: np.ndarray, predictions: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Squared errors after the best rising straight-line correction; their mean is variance x (1 - correlation²).
+
+    Swapped labels pull the best-looking prediction towards the mean, so plain squared error favours the model that
+    learned the noise. The correction takes that advantage away.
+    """
+    labels = labels - np.average(labels, weights=weights)
+    predictions = predictions - np.average(predictions, weights=weights)
+    spread = np.average(predictions**2, weights=weights)
+    slope = max(0.0, np.average(labels * predictions, weights=weights) / spread) if spread else 0.0
+    return (labels - slope * predictions) ** 2
+
+
+def compare(rows: HeldOut, coding: LabelCoding, *, labels_are_trusted: bool) -> Comparison:
+    def gain(before: np.ndarray, after: np.ndarray) -> Gain:
+        return paired_gain(before, after, rows.weights, rows.units)
+
+    both = (rows.before, rows.after)
+    if coding.task == "classification":
+        measure, found = "error rate", gain(*(1.0 * (predicted_codes(out, coding) != rows.labels) for out in both))
+    elif coding.task == "ordinal":
+        measure, found = "MAE in grades", gain(*(np.abs(predicted_codes(out, coding) - rows.labels) for out in both))
+    elif labels_are_trusted:
+        measure, found = "MSE", gain(*((out - rows.labels) ** 2 for out in both))
+    else:
+        measure, found = (
+            "unexplained variance",
+            gain(*(unexplained_error(rows.labels, out, rows.weights) for out in both)),
+        )
+    verdict: Verdict = "helped" if found.low > 0 else "hurt" if found.high < 0 else "inconclusive"
+    return Comparison(
+        verdict, measure, found, "for" if found.estimate > 0 else "against" if found.estimate < 0 else "neither"
+    )
+
+
+def should_apply(comparison: Comparison, method: str) -> bool:
+    """`auto` acts only on evidence of noise, so it gets the benefit of the doubt. Other methods do not."""
+    if comparison.verdict != "inconclusive":
+        return comparison.verdict == "helped"
+    return comparison.lean != "against" if method == "auto" else comparison.lean == "for"
