@@ -4,11 +4,13 @@ import logging
 import os
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
+from sklearn import config_context, get_config
 from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
@@ -34,20 +36,25 @@ def single_threaded_blas() -> AbstractContextManager[object]:
     return _native_pools().limit(limits=1, user_api="blas")
 
 
-def fit_in_threads(fit: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+def fit_in_threads(fit: Callable[[Job], Result], jobs: Sequence[Job], what: str = "fits") -> list[Result]:
     """Call `fit` on each job, one core per job, and log progress if it takes long."""
 
+    sklearn_settings = get_config()  # these are per thread
+
     def on_one_core(job: Job) -> Result:
-        with _native_pools().limit(limits=1, user_api="openmp"):
+        with _native_pools().limit(limits=1, user_api="openmp"), config_context(**sklearn_settings):
             return fit(job)
 
     results = []
     last_line = time.monotonic()
-    pool = Parallel(n_jobs=thread_count(), backend="threading", return_as="generator")
-    with single_threaded_blas():
-        for result in pool(delayed(on_one_core)(job) for job in jobs):
-            results.append(result)
-            if time.monotonic() - last_line > SECONDS_BETWEEN_PROGRESS_LINES:
-                logger.info("  %d of %d fits done", len(results), len(jobs))
-                last_line = time.monotonic()
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        with single_threaded_blas():
+            for result in pool.map(on_one_core, jobs):
+                results.append(result)
+                if time.monotonic() - last_line > SECONDS_BETWEEN_PROGRESS_LINES:
+                    logger.info("  %d of %d %s done", len(results), len(jobs), what)
+                    last_line = time.monotonic()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C does not wait for the fits under way
     return results

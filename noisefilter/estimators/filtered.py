@@ -45,6 +45,7 @@ class _FilteredEstimator(BaseEstimator):
         groups: Any = None,
         time: Any = None,
         trusted: Any = None,
+        predictions: Any = None,
         **fit_params: Any,
     ) -> Self:
         """Filter, then fit. The arguments are those of `NoiseFilter.fit`.
@@ -57,7 +58,8 @@ class _FilteredEstimator(BaseEstimator):
         noise_filter.set_params(task=self._task(noise_filter, labels))
         if self.random_state is not None:
             noise_filter.set_params(random_state=self.random_state)
-        self.noise_filter_ = noise_filter.fit(table, labels, sample_weight, groups=groups, time=time, trusted=trusted)
+        per_row_facts = {"groups": groups, "time": time, "trusted": trusted, "predictions": predictions}
+        self.noise_filter_ = noise_filter.fit(table, labels, sample_weight, **per_row_facts)
         self.decisions_ = noise_filter.decisions_
         self.model_ = TableModel.fit(
             table,

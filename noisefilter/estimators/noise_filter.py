@@ -19,12 +19,15 @@ from noisefilter.preparing.folds import feature_digests, fold_units
 from noisefilter.preparing.inputs import check_labels, check_mask, check_table, check_weights, draw_seed, per_row
 from noisefilter.preparing.labels import LabelCoding
 from noisefilter.preparing.rows import Rows, take_rows
+from noisefilter.scoring.auto.own_predictions import encode_predictions
+from noisefilter.scoring.cdf import CDFScorer
+from noisefilter.scoring.denoise import DenoiseScorer
 from noisefilter.scoring.methods import make_scorer
 from noisefilter.scoring.protocol import Scorer
 from noisefilter.selection.breakdown import removals_by_label
 from noisefilter.selection.cuts import automatic_cut, best_row_of_each_class, check_n_drop, fixed_cut
 from noisefilter.selection.decisions import Assessment, conflict_groups, decide, no_scores, with_corrections
-from noisefilter.selection.oss import ETA, VC_DIMENSION, is_effective, select_optimal
+from noisefilter.selection.oss import ETA, is_effective, select_optimal
 
 
 def accept_raw_tables(tags: Tags) -> Tags:
@@ -52,8 +55,8 @@ class NoiseFilter(BaseEstimator):
         A count or a share of rows to remove, in place of the automatic cut.
     relabel : bool, default=False
         Give removed rows their suggested label instead of dropping them.
-    vc_dimension : float, default=100
-        OSS's h. A larger value removes fewer rows.
+    vc_dimension : float, default=None
+        OSS's h; a larger value removes fewer rows. None means 100, and for `auto` at most a twentieth of the rows.
     eta : float, default=0.05
         OSS's error bound holds with probability 1 - eta.
     random_state : int, RandomState or None, default=0
@@ -95,7 +98,7 @@ class NoiseFilter(BaseEstimator):
         protected_classes: Sequence[Any] | None = None,
         n_drop: float | None = None,
         relabel: bool = False,
-        vc_dimension: float = VC_DIMENSION,
+        vc_dimension: float | None = None,
         eta: float = ETA,
         random_state: Any = 0,
     ) -> None:
@@ -119,6 +122,7 @@ class NoiseFilter(BaseEstimator):
         groups: Any = None,
         time: Any = None,
         trusted: Any = None,
+        predictions: Any = None,
     ) -> Self:
         """Score every row and make the cut.
 
@@ -137,8 +141,12 @@ class NoiseFilter(BaseEstimator):
             Numbers or dates. Folds become blocks of time; this outranks `groups`.
         trusted : array-like of bool, default=None
             Rows whose label is known to be right.
+        predictions : array-like or DataFrame, default=None
+            Your own out-of-fold predictions, for `auto` to use in place of its learners: a number per row, or a
+            probability per class. A frame's columns are matched to the classes by name.
         """
-        return self.fit_scores(X, y, sample_weight, groups=groups, time=time, trusted=trusted).select()
+        per_row_facts = {"groups": groups, "time": time, "trusted": trusted, "predictions": predictions}
+        return self.fit_scores(X, y, sample_weight, **per_row_facts).select()
 
     def fit_scores(
         self,
@@ -149,6 +157,7 @@ class NoiseFilter(BaseEstimator):
         groups: Any = None,
         time: Any = None,
         trusted: Any = None,
+        predictions: Any = None,
     ) -> Self:
         """The first half of `fit`: score the rows. `select` is the second."""
         table = check_table(self, X, reset=True)
@@ -157,7 +166,7 @@ class NoiseFilter(BaseEstimator):
             check_n_drop(self.n_drop)
         self.coding_ = LabelCoding.learn(given, self.task, self.order)
         self.task_, self.task_reason_ = self.coding_.task, self.coding_.reason
-        self.scorer_ = make_scorer(self.method, self.task_, self.estimator)
+        self.scorer_ = make_scorer(self.method, self.estimator)
         self._check_protected_classes()
 
         labels = self.coding_.encode(given)
@@ -170,6 +179,12 @@ class NoiseFilter(BaseEstimator):
         self._assessable = assessable_classes(labels[usable], self.coding_)
 
         rows = self._rows(table, given, trusted)
+        if predictions is not None:
+            if self.estimator is not None or isinstance(self.scorer_, CDFScorer | DenoiseScorer):
+                raise InputError(
+                    "Your own predictions replace the learners of 'auto'. Give no other method or estimator."
+                )
+            rows = replace(rows, predictions=encode_predictions(predictions, len(given), self.coding_))
         digests = feature_digests(rows.features)
         why = row_obstacles(given, labels, weights, self._assessable)
         eligible = why == ""
@@ -198,19 +213,20 @@ class NoiseFilter(BaseEstimator):
         self.set_params(**params)
         assessment = self._assessment
         scores, protected = assessment.scores, assessment.protected
+        h = scores.vc_dimension if self.vc_dimension is None else self.vc_dimension
         floor = scores.always_kept | protected
-        selection = select_optimal(scores.squared_noise, scores.model_error, floor, self.vc_dimension, self.eta)
+        selection = select_optimal(scores.squared_noise, scores.model_error, floor, h, self.eta)
         if self.n_drop is None:
             self._cut, removed = automatic_cut(scores, selection, protected)
         else:
             if self.task_ != "regression":
-                protected = protected | best_row_of_each_class(scores, assessment.labels[assessment.assessed])
+                protected = protected | best_row_of_each_class(scores.ranking, assessment.labels[assessment.assessed])
             self._cut, removed = fixed_cut(scores, self.n_drop, protected)
 
         self.rho_star_, self.selection_curve_ = selection.rho_star, selection.curve
         self.cut_source_ = self._cut.source
         self.kept_share_ = float(1 - removed.mean()) if len(removed) else 1.0
-        self.effective_ = is_effective(scores.squared_noise, ~removed, scores.model_error, self.vc_dimension, self.eta)
+        self.effective_ = is_effective(scores.squared_noise, ~removed, scores.model_error, h, self.eta)
         self.decisions_ = decide(assessment, removed, self.coding_, relabel=self._relabels)
         self.removals_by_label_ = removals_by_label(self.decisions_, self.coding_)
         is_kept = (self.decisions_["action"] != "drop") & assessment.given.notna()

@@ -63,10 +63,10 @@ class Rows:
         return take_rows(self.source, self.positions)
 
     def take(self, chosen: np.ndarray) -> "Rows":
-        """Select rows by a boolean mask."""
-        if chosen.all():
+        """Select rows by a boolean mask or by position."""
+        if chosen.dtype == bool and chosen.all():
             return self
-        at = np.flatnonzero(chosen)
+        at = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         return replace(
             self,
             features=self.features.take(at),

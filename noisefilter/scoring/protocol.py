@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from noisefilter.preparing.rows import Rows
+from noisefilter.selection.oss import VC_DIMENSION
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,8 @@ class Scores:
         The rows to remove, for a method that has its own rule. OSS's rho* is then only reported.
     noise_rate : float, optional
         The estimated share of wrong labels.
+    vc_dimension : float, optional
+        The h that suits the method, used unless the user gives one.
     evidence : dict of ndarray
         Further columns for the decisions.
     notes : list of str
@@ -50,6 +53,7 @@ class Scores:
     relabel_weight: np.ndarray | None = None
     own_cut: np.ndarray | None = None
     noise_rate: float | None = None
+    vc_dimension: float = VC_DIMENSION
     evidence: dict[str, np.ndarray] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 

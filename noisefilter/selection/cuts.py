@@ -55,9 +55,9 @@ def check_n_drop(n_drop: float) -> None:
         raise InputError(f"n_drop must be a count of rows or a share below 1, not {n_drop!r}.")
 
 
-def best_row_of_each_class(scores: Scores, codes: np.ndarray) -> np.ndarray:
+def best_row_of_each_class(suspicion: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Mark the least suspect row of each class. Keeping these leaves no class empty."""
-    least_suspect_first = np.argsort(scores.ranking, kind="stable")
+    least_suspect_first = np.argsort(suspicion, kind="stable")
     marked = np.zeros(len(codes), dtype=bool)
     marked[least_suspect_first[np.unique(codes[least_suspect_first], return_index=True)[1]]] = True
     return marked

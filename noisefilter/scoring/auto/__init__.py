@@ -1,0 +1,1 @@
+"""The default method: out-of-fold predictions, a model of how labels go wrong, and Bayes' rule."""

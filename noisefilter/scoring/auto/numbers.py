@@ -1,0 +1,102 @@
+"""The noise model for numeric labels."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import stats
+from sklearn.base import BaseEstimator
+
+from noisefilter.scoring.auto.evidence import no_noise, shown_noise
+from noisefilter.scoring.auto.findings import Findings, beats_chance
+from noisefilter.scoring.auto.learners import Forest, KernelRidge, Targets
+from noisefilter.scoring.auto.mixture import KINDS, Mixture, Residuals
+from noisefilter.scoring.auto.own_model import OwnPanel
+from noisefilter.scoring.auto.panel import Panel, Recipe, Sample
+from noisefilter.scoring.auto.predictor import Predictor
+from noisefilter.scoring.auto.scales import Scale, candidate_scales, fenced
+
+# Each round trains on the labels that the one before believed. The early ones only have to find the gross errors.
+ROUNDS = (
+    Recipe(n_trees=20, leaf_rows=4, column_share=0.7, n_landmarks=200, sharpness=1),
+    Recipe(20, 3, 0.7, 200, 1, boosting_rounds=40, learning_rate=0.3, max_depth=5),
+    Recipe(40, 2, 0.7, 400, 1, boosting_rounds=120, learning_rate=0.15, max_depth=6),
+)
+RANKING_FREEDOM = 6
+
+
+@dataclass(frozen=True, eq=False)
+class NumberNoise:
+    """`shown` holds the kinds of noise for which there is evidence. `possible` holds them all, and ranks the rows."""
+
+    predictor: Predictor
+    shown: Mixture
+    possible: Mixture
+    has_signal: bool
+
+    @classmethod
+    def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Findings]:
+        """Also returns the findings on the sample."""
+        rows = sample.rows
+        scale, weights, importance = _first_look(sample, seed)
+        values = scale.forward(rows.labels)
+        believed = np.zeros(len(rows), dtype=bool)
+        for recipe in ROUNDS:
+            targets = Targets(np.where(believed, values, fenced(values))[:, None], weights, sample.folds)
+            is_own = estimator is not None or rows.predictions is not None
+            panel = (
+                OwnPanel.fit(estimator, sample, weights, seed) if is_own else Panel.fit(sample, targets, recipe, seed)
+            )
+            predictor, residuals = Predictor.fit(sample, panel, targets, scale, importance, seed)
+            possible = Mixture.fit(residuals, tuple(KINDS), RANKING_FREEDOM)
+            weights = possible.chance_right(residuals).clip(min=1e-3)
+            if rows.trusted is not None:
+                weights[rows.trusted] = 1
+            believed = weights > 0.5
+            if recipe is ROUNDS[0]:  # later rounds have seen each row's label through the weights
+                has_signal = beats_chance(*(stats.rankdata(side)[:, None] for side in (residuals.predicted, values)))
+        model = cls(
+            predictor, shown_noise(sample, residuals, seed) if has_signal else no_noise(residuals), possible, has_signal
+        )
+        return model, model._findings(residuals)
+
+    def assess(self, sample: Sample) -> Findings:
+        return self._findings(self.predictor.residuals(sample))
+
+    def _findings(self, residuals: Residuals) -> Findings:
+        chance_wrong = (1 - self.shown.chance_right(residuals)) * self.has_signal
+        error = residuals.labels - residuals.suggested
+        far = np.abs(residuals.scale.forward(residuals.labels) - residuals.opinions) > 3 * residuals.error_size
+        return Findings(
+            chance_wrong=chance_wrong,
+            suspicion=-np.log2(self.possible.chance_right(residuals).clip(min=1e-300)),
+            suggested=residuals.suggested,
+            expected_error=chance_wrong * np.abs(error),
+            expected_squared_error=chance_wrong * error**2,
+            squared_residual=error**2,
+            evidence={
+                "residual": error,
+                "usual_error": np.sqrt(residuals.own_variance) * residuals.spread.range,
+                "learners_against": far.mean(axis=0),
+            },
+        )
+
+
+def _first_look(sample: Sample, seed: int) -> tuple[Scale, np.ndarray, np.ndarray]:
+    """From a quick fit to the labels' ranks: the scale to learn on, first weights, and each column's importance."""
+    labels, n_rows = sample.rows.labels, len(sample.folds)
+    ranks = stats.rankdata(labels)[:, None] / n_rows
+    forest = Forest.fit(sample.smooth, Targets(ranks, np.ones(n_rows), sample.folds), 10, 8, 0.7, seed)
+    misses = np.abs(ranks - forest.predict(sample.smooth, sample.folds))[:, 0]
+    weights = 1 / (1 + (misses / (3 * np.median(misses) + 0.01)) ** 2)
+
+    scales = candidate_scales(labels)
+    values = np.column_stack([scale.forward(labels) for scale in scales])
+    targets = Targets(np.apply_along_axis(fenced, 0, values), weights, sample.folds)
+    kernel = KernelRidge.fit(sample.smooth, targets, forest.importance, 150, 1, seed)
+    errors = values - kernel.predict(sample.smooth, sample.folds)
+    sizes = 1.2 * np.median(np.abs(errors), axis=0) + 1e-9
+    slopes = np.column_stack([scale.slope(labels) for scale in scales])
+    fit = np.average(stats.t.logpdf(errors, 3, scale=sizes) + np.log(slopes), axis=0, weights=weights)
+    fit[0] += 0.02  # a near tie goes to the labels as they are
+    return scales[int(np.argmax(fit))], weights, forest.importance

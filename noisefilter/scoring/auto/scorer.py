@@ -1,0 +1,131 @@
+"""The `auto` scorer."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.metaestimators import available_if
+
+from noisefilter.errors import listing
+from noisefilter.parallel import fit_in_threads, single_threaded_blas
+from noisefilter.preparing.folds import assign_folds
+from noisefilter.preparing.rows import Rows
+from noisefilter.scoring.auto.classes import ClassNoise
+from noisefilter.scoring.auto.findings import Findings
+from noisefilter.scoring.auto.learners import FOLDS
+from noisefilter.scoring.auto.numbers import NumberNoise
+from noisefilter.scoring.auto.own_predictions import doubts_about_predictions
+from noisefilter.scoring.auto.panel import Sample
+from noisefilter.scoring.auto.smooth_view import SmoothView
+from noisefilter.scoring.protocol import Scores
+from noisefilter.selection.cuts import best_row_of_each_class
+from noisefilter.selection.oss import VC_DIMENSION
+
+logger = logging.getLogger(__name__)
+
+ROWS_PER_CHUNK = 10_000
+ROWS_OF_EVERY_CLASS = 20
+# The paper's h = 100 lets OSS remove almost nothing from a few hundred rows, however blatant the errors.
+ROWS_PER_VC_DIMENSION = 20
+SMALLEST_WEIGHT = 1e-3
+
+
+class AutoScorer(BaseEstimator):
+    """Estimate each label's chance of being wrong, and act only on noise for which there is evidence.
+
+    Parameters
+    ----------
+    estimator : estimator, default=None
+        Your own model, fitted on five folds in place of the built-in learners.
+    most_training_rows : int, default=30000
+        On a larger table the learners and the noise model are fitted to a random sample of this size, and then
+        applied to every row.
+
+    Attributes
+    ----------
+    model_ : ClassNoise or NumberNoise
+        For classes, `model_.flips.shown[i, j]` is the chance that a row of class i is labelled j.
+    """
+
+    def __init__(self, estimator: BaseEstimator | None = None, *, most_training_rows: int = 30_000) -> None:
+        self.estimator = estimator
+        self.most_training_rows = most_training_rows
+
+    def fit_score(self, rows: Rows, seed: int) -> Scores:
+        has_classes = rows.coding.task != "regression"
+        folds = assign_folds(rows.units, FOLDS, seed, strata=rows.codes if has_classes else None)
+        chosen = self._training_sample(rows, folds, seed)
+        training = rows.take(chosen)
+        self.view_ = SmoothView.learn(training.features)
+        self.has_own_predictions_ = rows.predictions is not None
+        sample = Sample(training, self.view_.transform(training.features), folds[chosen])
+        with single_threaded_blas():
+            self.model_, found = (ClassNoise if has_classes else NumberNoise).fit(sample, self.estimator, seed)
+            notes = doubts_about_predictions(sample, seed)
+        if not chosen.all():
+            rest = np.flatnonzero(~chosen)
+            positions = np.concatenate([np.flatnonzero(chosen), rest])
+            found = Findings.gather([found, *self._assess(rows, folds, rest)], positions)
+        return self._scores(rows, found, notes, spare_each_class=has_classes)
+
+    @available_if(lambda self: not self.has_own_predictions_)
+    def score_new(self, rows: Rows) -> Scores:
+        # Any one fold's models will do, and give scores distributed like those of the training rows.
+        everyone = np.arange(len(rows))
+        found = Findings.gather(self._assess(rows, np.zeros_like(everyone), everyone), everyone)
+        return self._scores(rows, found, [], spare_each_class=False)
+
+    def _training_sample(self, rows: Rows, folds: np.ndarray, seed: int) -> np.ndarray:
+        if len(rows) <= self.most_training_rows:
+            return np.ones(len(rows), dtype=bool)
+        logger.info("  learning from a sample of %s rows", f"{self.most_training_rows:,}")
+        shuffled = np.random.default_rng(seed).permutation(len(rows))
+        chosen = np.zeros(len(rows), dtype=bool)
+        chosen[shuffled[: self.most_training_rows]] = True
+        for strata in [folds] + [rows.codes] * (rows.coding.task != "regression"):
+            place_in_stratum = pd.Series(shuffled).groupby(strata[shuffled]).cumcount().to_numpy()
+            chosen[shuffled[place_in_stratum < ROWS_OF_EVERY_CLASS]] = True
+        return chosen
+
+    def _assess(self, rows: Rows, folds: np.ndarray, positions: np.ndarray) -> list[Findings]:
+        def assess(at: np.ndarray) -> Findings:
+            chunk = rows.take(at)
+            return self.model_.assess(Sample(chunk, self.view_.transform(chunk.features), folds[at]))
+
+        return fit_in_threads(assess, np.array_split(positions, -(-len(positions) // ROWS_PER_CHUNK)), what="batches")
+
+    def _scores(self, rows: Rows, found: Findings, notes: list[str], *, spare_each_class: bool) -> Scores:
+        doubted = np.ones(len(rows)) if rows.trusted is None else 1.0 - rows.trusted
+        chance_wrong = found.chance_wrong * doubted
+        always_kept, weight = chance_wrong <= 0.5, (1 - chance_wrong).clip(min=SMALLEST_WEIGHT)
+        if spare_each_class:
+            last_of_class = best_row_of_each_class(chance_wrong, rows.codes)
+            always_kept |= last_of_class
+            weight[last_of_class] = weight[last_of_class].clip(min=0.5)
+            notes = notes + _mostly_wrong_labels(rows, chance_wrong)
+        if not self.model_.has_signal:
+            notes = [*notes, "No signal: the features do not predict the label, so wrong labels cannot be told apart."]
+        elif not chance_wrong.any():
+            notes = [*notes, "No evidence of label noise. The scores still rank the rows, for a manual check."]
+        return Scores(
+            noise_score=found.suspicion * doubted,
+            noise_estimate=found.expected_error * doubted,
+            squared_noise=found.expected_squared_error * doubted,
+            # The bound is about true labels, so the model's error is taken where the labels are believed.
+            model_error=float(np.average(found.squared_residual, weights=weight)),
+            always_kept=always_kept,
+            suggested=found.suggested,
+            weight=weight,
+            relabel_weight=chance_wrong,
+            noise_rate=float(chance_wrong.mean()) if self.model_.has_signal else None,
+            vc_dimension=min(VC_DIMENSION, len(rows) / ROWS_PER_VC_DIMENSION),
+            evidence={"chance_wrong": chance_wrong, **found.evidence},
+            notes=notes,
+        )
+
+
+def _mostly_wrong_labels(rows: Rows, chance_wrong: np.ndarray) -> list[str]:
+    by_label = pd.Series(chance_wrong).groupby(rows.codes).mean()
+    names = rows.coding.classes[by_label.index[by_label > 0.5]]
+    return [f"Most rows labelled {listing(names)} look wrong. Check where that label comes from."] if len(names) else []
