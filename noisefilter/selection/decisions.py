@@ -98,6 +98,7 @@ def _reasons(
         "higher than the evidence suggests": removed & (labels > suggested),
         "lower than the evidence suggests": removed,
         "doubtful, but below the cut": ~scores.always_kept,
+        "doubtful, so it counts for less": np.zeros_like(removed) if scores.weight is None else scores.weight < 0.5,
         "plausible, though another label is likelier": has_classes & (suggested != labels),
         "agrees with the evidence": np.ones(len(labels), dtype=bool),
     }

@@ -1,7 +1,7 @@
 """The noise model for classes and grades."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -24,6 +24,8 @@ class ClassNoise:
     calibration: Calibration
     flips: Flips
     has_signal: bool
+
+    sure_enough_to_drop: ClassVar[float] = 0.5
 
     @classmethod
     def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Findings]:

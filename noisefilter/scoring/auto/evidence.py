@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from noisefilter.scoring.auto.learners import Forest, Targets
-from noisefilter.scoring.auto.mixture import KINDS, RIGHT, SLIPPED, Mixture, Residuals
-from noisefilter.scoring.auto.panel import Sample
+from noisefilter.scoring.auto.mixture import KINDS, RIGHT, Mixture, Residuals
 
 # Noise must beat even a very heavy-tailed account of clean residuals.
 CLEAN_FREEDOMS = (2.5, 4, 10)
@@ -14,28 +12,33 @@ NOISY_FREEDOMS = (4, 10)
 LEAST_GAIN = 12
 GAIN_PER_ROW = 0.012
 GAIN_PER_WRONG_ROW = 1.5
-MOST_NOISE = 0.55
+MOST_NOISE = 0.5
+END_SHARE = 0.15
 
 
-def shown_noise(sample: Sample, residuals: Residuals, seed: int) -> Mixture:
-    """Add kinds of noise while each clearly improves the fit, and keep them if they behave like noise."""
+def shown_noise(residuals: Residuals) -> Mixture:
+    """Add kinds of noise, best first, while they clearly improve the fit and behave like noise."""
     n_rows = len(residuals.labels)
-    likelihood, clean = _best_fit(residuals, (), CLEAN_FREEDOMS)
+    likelihood, mixture = _best_fit(residuals, (), CLEAN_FREEDOMS)
     kinds: tuple[str, ...] = ()
-    mixture = clean
-    while others := [kind for kind in KINDS if kind not in kinds]:
-        fits = {kind: _best_fit(residuals, (*kinds, kind), NOISY_FREEDOMS) for kind in others}
-        kind = max(others, key=lambda name: fits[name][0])
+    untried = list(KINDS)
+    while untried:
+        fits = {kind: _best_fit(residuals, (*kinds, kind), NOISY_FREEDOMS) for kind in untried}
+        kind = max(untried, key=lambda name: fits[name][0])
+        untried.remove(kind)
         better, candidate = fits[kind]
         share = candidate.shares[list(KINDS[kind])].sum()
         if better - likelihood < max(LEAST_GAIN, n_rows * min(GAIN_PER_ROW, GAIN_PER_WRONG_ROW * share)):
             break
-        kinds, likelihood, mixture = (*kinds, kind), better, candidate
-    if not kinds or 1 - mixture.shares[RIGHT] > MOST_NOISE:
-        return clean
-    chance_wrong = 1 - mixture.chance_right(residuals)
-    is_hump = not mixture.shares[SLIPPED] and _is_second_hump(residuals, chance_wrong)
-    return clean if is_hump or not _strikes_everywhere(sample, residuals, chance_wrong, seed) else mixture
+        densities = candidate.weighted_densities(residuals)
+        chance = densities[list(KINDS[kind])].sum(axis=0) / densities.sum(axis=0)
+        is_natural = not _strikes_both_ends(residuals, chance, share) or 1 - candidate.shares[RIGHT].sum() > MOST_NOISE
+        if is_natural or (kind != "slipped" and _is_second_hump(residuals, chance)):
+            # What fits best belongs to the data. Displacing and redrawing can each mimic the other, so both are out.
+            untried = [name for name in untried if name == "slipped"]
+        else:
+            kinds, likelihood, mixture = (*kinds, kind), better, candidate
+    return mixture
 
 
 def no_noise(residuals: Residuals) -> Mixture:
@@ -52,14 +55,17 @@ def _is_second_hump(residuals: Residuals, chance_wrong: np.ndarray) -> bool:
     sureness = chance_wrong**2
     upward = np.average(residuals.displacement > 0, weights=sureness)
     size = np.average(np.abs(residuals.displacement).clip(max=3), weights=sureness)
-    return bool(not 0.12 < upward < 0.88 and (size < 0.55 or chance_wrong.mean() > 0.2))
+    return bool(not 0.12 < upward < 0.88 and (size < 0.6 or chance_wrong.mean() > 0.2))
 
 
-def _strikes_everywhere(sample: Sample, residuals: Residuals, chance_wrong: np.ndarray, seed: int) -> bool:
-    """Whether the third of the rows least prone to surprises has nearly its share. If not, they belong to the data."""
-    clues = np.column_stack([sample.smooth, residuals.predicted, residuals.error_size]).astype(np.float32)
-    targets = Targets(chance_wrong[:, None], np.ones(len(chance_wrong)), sample.folds)
-    proneness = Forest.fit(clues, targets, 20, 15, 0.5, seed).predict(clues, sample.folds)[:, 0]
-    safest = chance_wrong[proneness <= np.quantile(proneness, 1 / 3)]
-    standard_error = chance_wrong.std() / np.sqrt(len(safest))
-    return bool(safest.mean() + 2 * standard_error >= 0.7 * chance_wrong.mean())
+def _strikes_both_ends(residuals: Residuals, chance: np.ndarray, share: float) -> bool:
+    """Whether the rows with the lowest predictions, and those with the highest, may have nearly their share.
+
+    Noise strikes them like any others. The surprises of counts, zeros and two-humped labels fade towards an end.
+    """
+    tried = share * np.array([0.02, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5])[:, None]
+    # Each row's likelihood if the share were another, relative to its likelihood as fitted.
+    relative = np.log(chance * tried / share + (1 - chance) * (1 - tried).clip(min=0.01) / (1 - share))
+    order, size = np.argsort(residuals.predicted), max(1, round(END_SHARE * len(chance)))
+    fits = [relative[:, end].sum(axis=1) for end in (order[:size], order[-size:])]
+    return all(fit.max() - fit[tried[:, 0] >= 0.7 * share].max() < 2 for fit in fits)

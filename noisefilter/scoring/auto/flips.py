@@ -12,7 +12,7 @@ from scipy import stats
 from noisefilter.scoring.auto.plateau import Plateau, find_plateau, opening_counts, walk
 
 # The log Bayes factors needed. The more a pattern looks like overlap, the more it needs.
-EVIDENCE_FOR_SCATTER = 0.0
+EVIDENCE_FOR_SCATTER = 0.5
 EVIDENCE_FOR_SCATTER_BETWEEN_TWO = 1.0
 EVIDENCE_FOR_STEPS = 1.5
 EVIDENCE_FOR_CONFUSION = 2.5
@@ -20,6 +20,8 @@ EVIDENCE_TO_AFFECT_RANKING = -1.0
 # Added for faint noise, which costs little to leave, and for noise that would explain most of a label away.
 CAUTION = 1.5
 FAINT_NOISE = 0.04
+HEAVY_NOISE = 0.47
+HEAVY_STEPS = 0.3
 FAINTEST_CONFUSION = 0.1
 RARE_SHARE_OF_EVEN = 0.2
 
@@ -43,10 +45,12 @@ def estimate_flips(scores: np.ndarray, codes: np.ndarray, ranks: np.ndarray | No
     is_rare = shares < RARE_SHARE_OF_EVEN / n_present
     scatter, plateau = _scatter(scores, codes, shares, is_rare)
     flip_rate = min(scatter.sum() * (1 - 1 / n_present), 0.7)
-    needed = EVIDENCE_FOR_SCATTER + CAUTION * (flip_rate < FAINT_NOISE)
     if n_present == 2:
         minority = shares[shares > 0].min()
-        needed += EVIDENCE_FOR_SCATTER_BETWEEN_TWO + CAUTION * (flip_rate * (1 - minority) > 0.6 * minority)
+        needed, explained_away = EVIDENCE_FOR_SCATTER_BETWEEN_TWO, flip_rate * (1 - minority) / minority
+    else:
+        needed, explained_away = EVIDENCE_FOR_SCATTER, flip_rate
+    needed += CAUTION * (flip_rate < FAINT_NOISE or explained_away > 0.6) + 3 * CAUTION * (flip_rate > HEAVY_NOISE)
 
     # From here on, each wrong label is described by its odds against the right one.
     odds = np.tile(scatter / (1 - flip_rate), (len(shares), 1))
@@ -54,9 +58,10 @@ def estimate_flips(scores: np.ndarray, codes: np.ndarray, ranks: np.ndarray | No
     # A rare class's hard rows look like noise of any pattern, so only shown scatter puts its label in doubt.
     spared = is_rare & ~shown.any(axis=0)
     if ranks is not None and n_present > 2:
-        steps, evidence = _steps(ranks, codes, possible)
-        shown = np.maximum(shown, steps * (evidence >= EVIDENCE_FOR_STEPS))
-        possible = np.maximum(possible, steps * (evidence >= EVIDENCE_TO_AFFECT_RANKING))
+        steps, plateau = _steps(ranks, codes, possible)
+        needed = EVIDENCE_FOR_STEPS + CAUTION * (plateau.rate > HEAVY_STEPS)
+        shown = np.maximum(shown, steps * (plateau.evidence >= needed))
+        possible = np.maximum(possible, steps * (plateau.evidence >= EVIDENCE_TO_AFFECT_RANKING))
     else:
         shown = np.maximum(shown, _confusions(scores, codes, shown, n_present))
     return Flips(_as_chances(shown * ~spared), _as_chances(np.maximum(shown, possible) * ~spared))
@@ -93,7 +98,7 @@ def _scatter(
     # Doubt a rare label only if the common ones show scatter too, and its own strays are a real part of it.
     rare = is_rare[present]
     if rare.any():
-        confirmed = find_plateau(walks[alike & ~rare].sum(axis=0)).evidence >= EVIDENCE_FOR_SCATTER
+        confirmed = find_plateau(walks[alike & ~rare].sum(axis=0)).evidence >= 0
         rates[rare & ~(confirmed & (strays / exposure >= shares[present] / 4))] = 0
     return np.bincount(present, weights=rates, minlength=len(shares)), plateau
 
@@ -121,8 +126,8 @@ def _confusions(scores: np.ndarray, codes: np.ndarray, known: np.ndarray, n_pres
     return odds
 
 
-def _steps(ranks: np.ndarray, codes: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, float]:
-    """The odds of a slip to the next grade, and the evidence. Only the end grades have rows sure enough to show it."""
+def _steps(ranks: np.ndarray, codes: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, Plateau]:
+    """The odds of a slip to the next grade. Only the end grades have rows sure enough to show it."""
     ends = [(codes.min(), 1), (codes.max(), -1)]
     walks = []
     for end, inwards in ends:
@@ -133,4 +138,4 @@ def _steps(ranks: np.ndarray, codes: np.ndarray, known: np.ndarray) -> tuple[np.
     grades = np.arange(len(known))
     is_next = np.abs(grades[:, None] - grades) == 1
     odds = plateau.odds if plateau.odds > known_odds + FAINT_NOISE else 0.0
-    return odds * is_next / is_next.sum(axis=1, keepdims=True), plateau.evidence
+    return odds * is_next / is_next.sum(axis=1, keepdims=True), plateau

@@ -1,7 +1,7 @@
 """The noise model for numeric labels."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy import stats
@@ -22,7 +22,7 @@ ROUNDS = (
     Recipe(20, 3, 0.7, 200, 1, boosting_rounds=40, learning_rate=0.3, max_depth=5),
     Recipe(40, 2, 0.7, 400, 1, boosting_rounds=120, learning_rate=0.15, max_depth=6),
 )
-RANKING_FREEDOM = 6
+RANKING_FREEDOM = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,10 @@ class NumberNoise:
     possible: Mixture
     has_signal: bool
 
+    # A surprising number is often a right one from a thin part of the table, which the model can least afford to lose.
+    # Below this chance of being wrong, a row only loses weight.
+    sure_enough_to_drop: ClassVar[float] = 0.75
+
     @classmethod
     def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Findings]:
         """Also returns the findings on the sample."""
@@ -42,7 +46,7 @@ class NumberNoise:
         values = scale.forward(rows.labels)
         believed = np.zeros(len(rows), dtype=bool)
         for recipe in ROUNDS:
-            targets = Targets(np.where(believed, values, fenced(values))[:, None], weights, sample.folds)
+            targets = Targets(np.where(believed, values, fenced(values, weights))[:, None], weights, sample.folds)
             is_own = estimator is not None or rows.predictions is not None
             panel = (
                 OwnPanel.fit(estimator, sample, weights, seed) if is_own else Panel.fit(sample, targets, recipe, seed)
@@ -55,16 +59,14 @@ class NumberNoise:
             believed = weights > 0.5
             if recipe is ROUNDS[0]:  # later rounds have seen each row's label through the weights
                 has_signal = beats_chance(*(stats.rankdata(side)[:, None] for side in (residuals.predicted, values)))
-        model = cls(
-            predictor, shown_noise(sample, residuals, seed) if has_signal else no_noise(residuals), possible, has_signal
-        )
+        model = cls(predictor, shown_noise(residuals) if has_signal else no_noise(residuals), possible, has_signal)
         return model, model._findings(residuals)
 
     def assess(self, sample: Sample) -> Findings:
         return self._findings(self.predictor.residuals(sample))
 
     def _findings(self, residuals: Residuals) -> Findings:
-        chance_wrong = (1 - self.shown.chance_right(residuals)) * self.has_signal
+        chance_wrong = (1 - self.shown.chance_right(residuals)).clip(min=0) * self.has_signal
         error = residuals.labels - residuals.suggested
         far = np.abs(residuals.scale.forward(residuals.labels) - residuals.opinions) > 3 * residuals.error_size
         return Findings(
@@ -90,9 +92,9 @@ def _first_look(sample: Sample, seed: int) -> tuple[Scale, np.ndarray, np.ndarra
     misses = np.abs(ranks - forest.predict(sample.smooth, sample.folds))[:, 0]
     weights = 1 / (1 + (misses / (3 * np.median(misses) + 0.01)) ** 2)
 
-    scales = candidate_scales(labels)
+    scales = candidate_scales(labels, weights**2)
     values = np.column_stack([scale.forward(labels) for scale in scales])
-    targets = Targets(np.apply_along_axis(fenced, 0, values), weights, sample.folds)
+    targets = Targets(np.apply_along_axis(fenced, 0, values, weights**2), weights, sample.folds)
     kernel = KernelRidge.fit(sample.smooth, targets, forest.importance, 150, 1, seed)
     errors = values - kernel.predict(sample.smooth, sample.folds)
     sizes = 1.2 * np.median(np.abs(errors), axis=0) + 1e-9

@@ -9,7 +9,7 @@ from noisefilter.scoring.auto.learners import Forest, Targets
 from noisefilter.scoring.auto.mixture import LabelSpread, Residuals
 from noisefilter.scoring.auto.own_model import OwnPanel
 from noisefilter.scoring.auto.panel import Panel, Sample, blend_weights
-from noisefilter.scoring.auto.scales import Scale
+from noisefilter.scoring.auto.scales import Scale, quantiles
 
 MAIN_COLUMNS = 8
 
@@ -54,9 +54,9 @@ class Predictor:
         )
         predicted, clues = blend.apply(sample, each)
         errors = np.abs(scale.forward(labels) - predicted)
-        errors = np.minimum(errors, np.quantile(errors, 0.99, weights=weights, method="inverted_cdf"))
+        errors = np.minimum(errors, quantiles(errors, weights, [0.99]))
         size_model = Forest.fit(clues, Targets(errors[:, None], weights, sample.folds), 20, 20, 0.7, seed)
-        spread = LabelSpread.learn(labels, float(np.median(np.abs(labels - scale.backward(predicted)))))
+        spread = LabelSpread.learn(labels, weights, float(np.median(np.abs(labels - scale.backward(predicted)))))
         predictor = cls(scale, spread, panel, blend, size_model, float(np.average(errors, weights=weights)))
         return predictor, predictor._residuals(sample, each)
 

@@ -18,9 +18,9 @@ class Scale:
     unit: float = 1.0
 
     @classmethod
-    def fitted(cls, labels: np.ndarray, knee: float | None) -> Self:
+    def fitted(cls, labels: np.ndarray, weights: np.ndarray, knee: float | None) -> Self:
         bent = cls(knee).forward(labels)
-        return cls(knee, float(np.median(bent)), usual_range(bent) / 10)
+        return cls(knee, float(np.median(bent)), usual_range(bent, weights) / 10)
 
     def forward(self, labels: np.ndarray) -> np.ndarray:
         return ((labels if self.knee is None else np.arcsinh(labels / self.knee)) - self.centre) / self.unit
@@ -33,20 +33,27 @@ class Scale:
         return (np.ones(len(labels)) if self.knee is None else 1 / np.hypot(labels, self.knee)) / self.unit
 
 
-def usual_range(values: np.ndarray) -> float:
+def quantiles(values: np.ndarray, weights: np.ndarray, levels: list[float]) -> np.ndarray:
+    return np.quantile(values, levels, weights=weights, method="inverted_cdf")
+
+
+def usual_range(values: np.ndarray, weights: np.ndarray) -> float:
     """The span of the middle 90%, or of all values if nearly all are equal."""
-    low, high = np.quantile(values, [0.05, 0.95])
+    low, high = quantiles(values, weights, [0.05, 0.95])
     return float(high - low or np.ptp(values) or 1.0)
 
 
-def candidate_scales(labels: np.ndarray) -> list[Scale]:
-    sizes = np.abs(labels[labels != 0])
-    small = float(np.quantile(sizes, 0.1)) if len(sizes) else 1.0
-    return [Scale.fitted(labels, knee) for knee in (None, small / 2, small * 4)]
+def candidate_scales(labels: np.ndarray, weights: np.ndarray) -> list[Scale]:
+    """The linear scale first. Labels on both sides of zero are no magnitudes, and get no other."""
+    knees: list[float | None] = [None]
+    if min((labels < 0).mean(), (labels > 0).mean()) < 0.25 and labels.any():
+        small = float(np.quantile(np.abs(labels[labels != 0]), 0.1))
+        knees += [small / 2, small * 4]
+    return [Scale.fitted(labels, weights, knee) for knee in knees]
 
 
-def fenced(values: np.ndarray) -> np.ndarray:
+def fenced(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Pull wild values in, so that they cannot drag a least-squares fit."""
-    low, high = np.quantile(values, [0.03, 0.97])
+    low, high = quantiles(values, weights, [0.03, 0.97])
     margin = 0.3 * (high - low) or np.inf
     return values.clip(low - margin, high + margin)

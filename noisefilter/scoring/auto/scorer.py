@@ -98,7 +98,8 @@ class AutoScorer(BaseEstimator):
     def _scores(self, rows: Rows, found: Findings, notes: list[str], *, spare_each_class: bool) -> Scores:
         doubted = np.ones(len(rows)) if rows.trusted is None else 1.0 - rows.trusted
         chance_wrong = found.chance_wrong * doubted
-        always_kept, weight = chance_wrong <= 0.5, (1 - chance_wrong).clip(min=SMALLEST_WEIGHT)
+        always_kept = chance_wrong <= self.model_.sure_enough_to_drop
+        weight = (1 - chance_wrong).clip(min=SMALLEST_WEIGHT)
         if spare_each_class:
             last_of_class = best_row_of_each_class(chance_wrong, rows.codes)
             always_kept |= last_of_class
