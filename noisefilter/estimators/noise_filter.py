@@ -215,7 +215,9 @@ class NoiseFilter(BaseEstimator):
         scores, protected = assessment.scores, assessment.protected
         h = scores.vc_dimension if self.vc_dimension is None else self.vc_dimension
         floor = scores.always_kept | protected
-        selection = select_optimal(scores.squared_noise, scores.model_error, floor, h, self.eta)
+        selection = select_optimal(
+            scores.squared_noise, scores.model_error, floor, h, self.eta, floor_alone=scores.floor_alone
+        )
         if self.n_drop is None:
             self._cut, removed = automatic_cut(scores, selection, protected)
         else:

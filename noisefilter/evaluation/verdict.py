@@ -1,6 +1,7 @@
 """Whether filtering helped: a paired comparison of two models on rows that neither trained on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -39,6 +40,7 @@ class Comparison:
     measure: str
     gain: Gain
     lean: Literal["for", "against", "neither"]
+    shifted_mean: bool = False
 
 
 def paired_gain(loss_before: np.ndarray, loss_after: np.ndarray, weights: np.ndarray, units: np.ndarray) -> Gain:
@@ -68,25 +70,37 @@ def unexplained_error(labels: np.ndarray, predictions: np.ndarray, weights: np.n
     return (labels - slope * predictions) ** 2
 
 
-def compare(rows: HeldOut, coding: LabelCoding, *, labels_are_trusted: bool) -> Comparison:
-    def gain(before: np.ndarray, after: np.ndarray) -> Gain:
-        return paired_gain(before, after, rows.weights, rows.units)
+def bias_cost(labels: np.ndarray, predictions: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each row's part in the squared bias, which the straight-line correction hides."""
+    residuals = labels - predictions
+    bias = np.average(residuals, weights=weights)
+    return bias * (2 * residuals - bias)
 
-    both = (rows.before, rows.after)
+
+def compare(rows: HeldOut, coding: LabelCoding, *, labels_are_trusted: bool) -> Comparison:
+    def gain(loss: Callable[[np.ndarray], np.ndarray]) -> Gain:
+        return paired_gain(loss(rows.before), loss(rows.after), rows.weights, rows.units)
+
+    labels, weights = rows.labels, rows.weights
     if coding.task == "classification":
-        measure, found = "error rate", gain(*(1.0 * (predicted_codes(out, coding) != rows.labels) for out in both))
-    elif coding.task == "ordinal":
-        measure, found = "MAE in grades", gain(*(np.abs(predicted_codes(out, coding) - rows.labels) for out in both))
-    elif labels_are_trusted:
-        measure, found = "MSE", gain(*((out - rows.labels) ** 2 for out in both))
-    else:
-        measure, found = (
-            "unexplained variance",
-            gain(*(unexplained_error(rows.labels, out, rows.weights) for out in both)),
-        )
-    verdict: Verdict = "helped" if found.low > 0 else "hurt" if found.high < 0 else "inconclusive"
+        return _judged("error rate", gain(lambda out: 1.0 * (predicted_codes(out, coding) != labels)))
+    if coding.task == "ordinal":
+        return _judged("MAE in grades", gain(lambda out: np.abs(predicted_codes(out, coding) - labels)))
+    if labels_are_trusted:
+        return _judged("MSE", gain(lambda out: (out - labels) ** 2))
+
+    comparison = _judged("unexplained variance", gain(lambda out: unexplained_error(labels, out, weights)))
+    with_bias = gain(lambda out: unexplained_error(labels, out, weights) + bias_cost(labels, out, weights))
+    if comparison.lean == "for" and with_bias.high < 0:
+        # Noisy labels cannot say whether the filter removed a bias or brought one in.
+        return replace(comparison, verdict="inconclusive", lean="neither", shifted_mean=True)
+    return comparison
+
+
+def _judged(measure: str, gain: Gain) -> Comparison:
+    verdict: Verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "inconclusive"
     return Comparison(
-        verdict, measure, found, "for" if found.estimate > 0 else "against" if found.estimate < 0 else "neither"
+        verdict, measure, gain, "for" if gain.estimate > 0 else "against" if gain.estimate < 0 else "neither"
     )
 
 

@@ -37,6 +37,8 @@ class Scores:
         The estimated share of wrong labels.
     vc_dimension : float, optional
         The h that suits the method, used unless the user gives one.
+    floor_alone : bool, optional
+        Whether OSS may remove every row outside the floor. As published, it keeps at least one.
     evidence : dict of ndarray
         Further columns for the decisions.
     notes : list of str
@@ -54,6 +56,7 @@ class Scores:
     own_cut: np.ndarray | None = None
     noise_rate: float | None = None
     vc_dimension: float = VC_DIMENSION
+    floor_alone: bool = False
     evidence: dict[str, np.ndarray] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 

@@ -79,8 +79,13 @@ def select_optimal(
     always_kept: np.ndarray,
     vc_dimension: float = VC_DIMENSION,
     eta: float = ETA,
+    *,
+    floor_alone: bool = False,
 ) -> Selection:
-    """Algorithm 1, steps 3 to 10: add rows to the floor, least noisy first, and stop where F is greatest."""
+    """Algorithm 1, steps 3 to 10: add rows to the floor, least noisy first, and stop where F is greatest.
+
+    The paper always adds at least one row. `floor_alone` allows adding none.
+    """
     if not (vc_dimension > 0 and 0 < eta < 1):
         raise InputError(f"OSS needs vc_dimension > 0 and 0 < eta < 1, but they are {vc_dimension} and {eta}.")
     n_rows = len(squared_noise)
@@ -92,9 +97,9 @@ def select_optimal(
 
     candidates = candidates[np.argsort(squared_noise[candidates], kind="stable")]
     floor = n_rows - len(candidates)
-    sizes = floor + np.arange(1, len(candidates) + 1)
-    noise_kept = squared_noise[always_kept].sum() + np.cumsum(squared_noise[candidates])
-    bounded = np.isfinite(epsilon(sizes, h, eta))
+    sizes = floor + np.arange(len(candidates) + 1)
+    noise_kept = np.cumsum(np.append(squared_noise[always_kept].sum(), squared_noise[candidates]))
+    bounded = np.isfinite(epsilon(sizes, h, eta)) & ((sizes > floor) | floor_alone)
     sizes, noise_kept = sizes[bounded], noise_kept[bounded]
 
     noise_level = noise_kept[-1] / n_rows

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from noisefilter.scoring.auto.mixture import KINDS, RIGHT, Mixture, Residuals
+from noisefilter.scoring.auto.mixture import KINDS, RIGHT, Mixture
+from noisefilter.scoring.auto.residuals import Residuals
 
 # Noise must beat even a very heavy-tailed account of clean residuals.
 CLEAN_FREEDOMS = (2.5, 4, 10)
@@ -38,7 +39,7 @@ def shown_noise(residuals: Residuals) -> Mixture:
             untried = [name for name in untried if name == "slipped"]
         else:
             kinds, likelihood, mixture = (*kinds, kind), better, candidate
-    return mixture
+    return Mixture.fit(residuals, kinds, mixture.freedom) if kinds else mixture
 
 
 def no_noise(residuals: Residuals) -> Mixture:
@@ -46,7 +47,7 @@ def no_noise(residuals: Residuals) -> Mixture:
 
 
 def _best_fit(residuals: Residuals, kinds: tuple[str, ...], freedoms: tuple[float, ...]) -> tuple[float, Mixture]:
-    fits = [Mixture.fit(residuals, kinds, freedom) for freedom in freedoms]
+    fits = [Mixture.fit(residuals, kinds, freedom, sceptical=True) for freedom in freedoms]
     return max(((fit.log_likelihood(residuals), fit) for fit in fits), key=lambda pair: pair[0])
 
 

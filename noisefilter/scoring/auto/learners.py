@@ -37,32 +37,41 @@ class Targets:
 class Ridge:
     """Ridge regression. Each fold's model comes from subtracting that fold's share of the normal equations."""
 
-    centre: np.ndarray
-    mean: np.ndarray
     coefficients: np.ndarray
+    intercepts: np.ndarray
 
     @classmethod
     def fit(cls, design: np.ndarray, targets: Targets, penalty: np.ndarray | None = None) -> Self:
-        weights, width = targets.weights, design.shape[1]
-        centre, mean = weights @ design / weights.sum(), weights @ targets.values / weights.sum()
-        grams, total = [], 0.0
+        width = design.shape[1]
+        moments = []
         for fold in range(targets.n_folds):
             at = np.flatnonzero(targets.folds == fold)
-            both = np.hstack([design[at] - centre, targets.values[at] - mean]) * np.sqrt(weights[at])[:, None]
-            grams.append(both.T @ both)
-            total = total + grams[-1]
-        whole = np.asarray(total)
+            columns = np.hstack([np.ones((len(at), 1)), design[at], targets.values[at]])
+            columns *= np.sqrt(targets.weights[at])[:, None]
+            moments.append(columns.T @ columns)
+        total = np.sum(moments, axis=0)
         penalty = np.eye(width) if penalty is None else penalty
-        whole[:width, :width] += _best_strength(whole, penalty, weights) * penalty
-        rests = (whole - gram for gram in grams)
-        solve = [linalg.cho_solve(linalg.cho_factor(rest[:width, :width]), rest[:width, width:]) for rest in rests]
-        return cls(centre, mean, np.array(solve))
+        penalty = penalty * _best_strength(_centred(total)[1], penalty, targets.weights)
+
+        def solve(left_out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            means, gram = _centred(total - left_out)
+            factor = linalg.cho_factor(gram[:width, :width] + penalty, overwrite_a=True, check_finite=False)
+            coefficients = linalg.cho_solve(factor, gram[:width, width:], check_finite=False)
+            return coefficients, means[width:] - means[:width] @ coefficients
+
+        return cls(*map(np.array, zip(*map(solve, moments), strict=True)))
 
     def predict(self, design: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        predicted = np.empty((len(design), len(self.mean)))
-        for fold, coefficients in enumerate(self.coefficients):
-            predicted[folds == fold] = (design[folds == fold] - self.centre) @ coefficients
-        return predicted + self.mean
+        predicted = np.empty((len(design), self.intercepts.shape[1]))
+        for fold, (coefficients, intercept) in enumerate(zip(self.coefficients, self.intercepts, strict=True)):
+            predicted[folds == fold] = design[folds == fold] @ coefficients + intercept
+        return predicted
+
+
+def _centred(moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The means, and the sums of products about them, from sums of products with a column of ones first."""
+    means = moments[0, 1:] / moments[0, 0]
+    return means, moments[1:, 1:] - np.outer(means, moments[0, 1:])
 
 
 def _best_strength(gram: np.ndarray, penalty: np.ndarray, weights: np.ndarray) -> float:

@@ -1,14 +1,12 @@
 """Explain each numeric label as right, or as wrong in one of a few ways, by expectation-maximisation."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.special import gammaln
 
-from noisefilter.scoring.auto.scales import Scale, fenced, quantiles, usual_range
+from noisefilter.scoring.auto.residuals import Residuals
 
 # The rows of a table of densities. A right label scatters smoothly round its prediction, or snaps to a common value
 # near it, such as a zero or a cap. A displaced label lies too low or too high by an amount unrelated to the row; a
@@ -20,92 +18,7 @@ WILD_SHARE = 1e-3
 # In usual ranges of the label. Anything finer would only be a better account of the right labels.
 SMALLEST_DISPLACEMENT = 0.2
 NARROWEST_DISPLACEMENT = 0.12
-SNAP_RADIUS = 1.5  # in expected errors
 ITERATIONS = 25
-
-
-@dataclass(frozen=True, eq=False)
-class LabelSpread:
-    """What the believed labels look like as a whole. A label beyond `reach` on either side of `middle` is wild."""
-
-    grid: np.ndarray
-    density: np.ndarray
-    range: float
-    step: float
-    middle: float
-    reach: np.ndarray
-
-    @classmethod
-    def learn(cls, labels: np.ndarray, weights: np.ndarray, usual_error: float) -> Self:
-        inner, span = fenced(labels, weights), usual_range(labels, weights)
-        distinct = np.unique(inner)
-        step = float(np.median(np.diff(distinct))) if len(distinct) > 1 else span
-        # No sharper than a prediction, or a value that many rows share would look likelier when redrawn than right.
-        width = max(span / 40, 0.6 * step, usual_error)
-        counts, edges = np.histogram(labels, 512, (inner.min() - 3 * width, inner.max() + 3 * width))
-        cell = edges[1] - edges[0]
-        density = gaussian_filter1d(counts / (len(labels) * cell), width / cell, mode="constant")
-
-        # Doubted labels count towards the tails, or a real second hump would be wild. But only up to a point, or a
-        # code such as -999 in one row of twenty would not be.
-        middle = float(np.median(labels))
-        of_all, of_believed = (_reach(labels - middle, each, span, step) for each in (np.ones(len(labels)), weights))
-        return cls(edges[:-1] + cell / 2, density, span, step, middle, np.minimum(of_all, 4 * of_believed))
-
-
-def _reach(deviations: np.ndarray, weights: np.ndarray, span: float, step: float) -> np.ndarray:
-    """Extend each tail at the pace it grows: to 6 deviations for normal labels, and far more for skewed ones."""
-    near, far = np.abs(quantiles(deviations, weights, [0.12, 0.88, 0.03, 0.97])).reshape(2, 2)
-    growth = (far + step) / np.maximum(near, 1e-9 * span)
-    return np.maximum(far, span / 2) * np.maximum(3, growth**2.5)
-
-
-@dataclass(frozen=True, eq=False)
-class Residuals:
-    """Labels with, on the learning scale, their prediction, the expected size of its error, and each learner's own."""
-
-    labels: np.ndarray
-    predicted: np.ndarray
-    error_size: np.ndarray
-    opinions: np.ndarray
-    scale: Scale
-    spread: LabelSpread
-
-    @cached_property
-    def suggested(self) -> np.ndarray:
-        return self.scale.backward(self.predicted)
-
-    @cached_property
-    def displacement(self) -> np.ndarray:
-        """Label minus prediction, in usual ranges of the label."""
-        return (self.labels - self.suggested) / self.spread.range
-
-    @cached_property
-    def own_variance(self) -> np.ndarray:
-        return (self.error_size / self.scale.slope(self.suggested) / self.spread.range) ** 2
-
-    @cached_property
-    def readings(self) -> tuple[np.ndarray, np.ndarray]:
-        """Standardised residuals and their Jacobians, for the label as it is, over ten, and times ten."""
-        factors = (1, 0.1, 10)
-        residuals = [self.scale.forward(self.labels * factor) - self.predicted for factor in factors]
-        slopes = [factor * self.scale.slope(self.labels * factor) * self.spread.range for factor in factors]
-        return np.array(residuals) / self.error_size, np.array(slopes) / self.error_size
-
-    @cached_property
-    def fixed_densities(self) -> np.ndarray:
-        """Of a snapped label, a redrawn one and a wild one."""
-        spread = self.spread
-        redrawn = np.interp(self.labels, spread.grid, spread.density, left=0, right=0) * spread.range
-        distance, reach = np.abs(self.labels - spread.middle), spread.reach[(self.labels > spread.middle).astype(int)]
-        wild = (distance > reach) * (reach / np.maximum(distance, reach)) ** 2 * spread.range / (2 * reach)
-
-        values = spread.grid.reshape(-1, 8).mean(axis=1)
-        masses = spread.density.reshape(-1, 8).sum(axis=1) * (spread.grid[1] - spread.grid[0])
-        radius = np.maximum(SNAP_RADIUS * np.sqrt(self.own_variance) * spread.range, values[1] - values[0])
-        nearby = np.exp(-0.5 * ((values - self.suggested[:, None]) / radius[:, None]) ** 2) @ masses
-        snapped = redrawn * np.exp(-0.5 * ((self.labels - self.suggested) / radius) ** 2) / (nearby + 1e-3)
-        return np.array([snapped, redrawn, wild])
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +33,9 @@ class Mixture:
     shift_widths: tuple[float, float] = (0.25, 0.25)
 
     @classmethod
-    def fit(cls, residuals: Residuals, kinds: tuple[str, ...], freedom: float) -> Self:
-        shares = np.array([0.7, 0.2, 0, 0, 0, 0, WILD_SHARE])
+    def fit(cls, residuals: Residuals, kinds: tuple[str, ...], freedom: float, *, sceptical: bool = False) -> Self:
+        """A sceptical fit lets labels snap even if no value is common, which makes noise harder to show."""
+        shares = np.array([0.7, 0.2 * (sceptical or residuals.spread.has_common_value), 0, 0, 0, 0, WILD_SHARE])
         shares[[part for kind in kinds for part in KINDS[kind]]] = 0.03
         mixture = cls(shares / shares.sum(), freedom)
         for _ in range(ITERATIONS):
@@ -140,7 +54,9 @@ class Mixture:
                 variance = width**2 + residuals.own_variance
                 squared = (residuals.displacement - shift) ** 2 / variance
                 densities[part] = np.exp(-squared / 2) / np.sqrt(2 * np.pi * variance)
-        densities[[SNAPPED, REDRAWN, WILD]] = residuals.fixed_densities
+        if self.shares[SNAPPED]:
+            densities[SNAPPED] = residuals.snapped_density
+        densities[REDRAWN], densities[WILD] = residuals.redrawn_density, residuals.wild_density
         return densities * self.shares[:, None]
 
     def log_likelihood(self, residuals: Residuals) -> float:

@@ -10,10 +10,11 @@ from sklearn.base import BaseEstimator
 from noisefilter.scoring.auto.evidence import no_noise, shown_noise
 from noisefilter.scoring.auto.findings import Findings, beats_chance
 from noisefilter.scoring.auto.learners import Forest, KernelRidge, Targets
-from noisefilter.scoring.auto.mixture import KINDS, Mixture, Residuals
+from noisefilter.scoring.auto.mixture import KINDS, Mixture
 from noisefilter.scoring.auto.own_model import OwnPanel
 from noisefilter.scoring.auto.panel import Panel, Recipe, Sample
 from noisefilter.scoring.auto.predictor import Predictor
+from noisefilter.scoring.auto.residuals import Residuals
 from noisefilter.scoring.auto.scales import Scale, candidate_scales, fenced
 
 # Each round trains on the labels that the one before believed. The early ones only have to find the gross errors.

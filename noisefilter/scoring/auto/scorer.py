@@ -121,6 +121,7 @@ class AutoScorer(BaseEstimator):
             relabel_weight=chance_wrong,
             noise_rate=float(chance_wrong.mean()) if self.model_.has_signal else None,
             vc_dimension=min(VC_DIMENSION, len(rows) / ROWS_PER_VC_DIMENSION),
+            floor_alone=True,
             evidence={"chance_wrong": chance_wrong, **found.evidence},
             notes=notes,
         )

@@ -220,3 +220,19 @@ def test_the_number_of_threads_changes_no_decision():
         return subprocess.check_output(command, env=environment, cwd=Path(tables.__file__).parents[1], text=True)
 
     assert digests("1") == digests("3")
+
+
+@pytest.mark.parametrize("table", [tables.classes, tables.numbers])
+def test_relabelling_corrects_the_returned_labels_and_keeps_the_given_ones_on_record(table):
+    X, y = table(800)
+    noisy = (
+        flip_at_random(y, 0.2, random_state=0)
+        if table is tables.classes
+        else add_noise(y, 0.2, "mixture1", random_state=0)
+    )
+    noise_filter = NoiseFilter(relabel=True)
+    X_kept, y_kept = noise_filter.fit_resample(X, noisy.labels)
+    decisions = noise_filter.decisions_
+    assert len(X_kept) == 800 and decisions["given_label"].equals(noisy.labels)
+    assert ((y_kept != noisy.labels) == (decisions["action"] == "relabel")).all()
+    assert ((y_kept != y) if table is tables.classes else (y_kept - y).abs() > 1).mean() < 0.07

@@ -1,0 +1,172 @@
+"""What `auto` promises, on seeded tables whose truth is known."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.metrics import average_precision_score
+
+from noisefilter import NoiseFilter, simulation
+from noisefilter.scoring.auto.scorer import AutoScorer
+from tests import tables
+
+N_ROWS = 2000
+
+
+def features_and_signal(seed, n_rows=N_ROWS):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, 5))
+    return rng, X, X[:, 0] + np.sin(2 * X[:, 1])
+
+
+CLEAN_LABELS = {
+    "heavy tails": ("regression", lambda rng, f: f + 0.5 * rng.standard_t(3, len(f))),
+    "wages": ("regression", lambda rng, f: np.exp(0.5 * f + rng.normal(size=len(f)))),
+    "counts": ("regression", lambda rng, f: rng.poisson(np.exp(0.6 * f))),
+    "mostly zeros": ("regression", lambda rng, f: (rng.random(len(f)) < expit(f - 1)) * rng.lognormal(size=len(f))),
+    "scores on their limits": ("regression", lambda rng, f: (f + rng.normal(size=len(f))).clip(-1, 1.5)),
+    "a second hump": ("regression", lambda rng, f: f + 8 * (rng.random(len(f)) < 0.3) + rng.normal(0, 0.3, len(f))),
+    "overlapping classes": ("classification", lambda rng, f: rng.random(len(f)) < expit(1.5 * f)),
+    "weak features": ("classification", lambda rng, f: rng.random(len(f)) < expit(0.3 * f - 1)),
+    "a rare hard class": ("classification", lambda rng, f: rng.random(len(f)) < expit(1.5 * f - 5)),
+    "vague grades": ("ordinal", lambda rng, f: np.digitize(f + rng.normal(size=len(f)), [-1.5, -0.5, 0.5, 1.5])),
+}
+
+
+@pytest.mark.parametrize("kind", CLEAN_LABELS)
+def test_clean_labels_are_left_alone(kind):
+    task, make_labels = CLEAN_LABELS[kind]
+    rng, X, signal = features_and_signal(11)
+    fitted = NoiseFilter(task=task).fit(X, make_labels(rng, signal))
+    assert fitted.kept_share_ > 0.995
+    assert fitted.decisions_["weight"].mean() > 0.99
+    assert fitted.decisions_["noise_score"].nunique() > N_ROWS / 2  # the rows are still ranked
+
+
+@pytest.mark.parametrize(
+    ("table", "options"), [(tables.numbers, {}), (tables.classes, {}), (tables.grades, {"order": tables.GRADES})]
+)
+def test_shuffled_labels_have_no_signal_and_lose_nothing(table, options):
+    X, y = table(800)
+    fitted = NoiseFilter(**options).fit(X, np.random.default_rng(0).permutation(y))
+    assert "No signal" in fitted.notes_[0] and fitted.noise_rate_ is None
+    assert (fitted.decisions_["weight"] == 1).all()
+
+
+def three_classes(n_rows):
+    return tables.classes(n_rows, names=("a", "b", "c"))
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "corrupt"),
+    [
+        (tables.numbers, {}, lambda y: simulation.add_noise(y, 0.3, "mixture2", random_state=0)),
+        (tables.numbers, {}, lambda y: simulation.swap_labels(y, 0.2, random_state=0)),
+        (tables.classes, {}, lambda y: simulation.flip_at_random(y, 0.1, random_state=0)),
+        (tables.classes, {}, lambda y: simulation.flip_by_class(y, {"cat": 0.25}, random_state=0)),
+        (three_classes, {}, lambda y: simulation.flip_at_random(y, 0.3, random_state=0)),
+        (three_classes, {}, lambda y: simulation.flip_to_next_class(y, 0.3, random_state=0)),
+        (tables.grades, {"order": tables.GRADES}, lambda y: simulation.move_by_frequency(y, 0.2, random_state=0)),
+        (
+            tables.grades,
+            {"order": tables.GRADES},
+            lambda y: simulation.move_one_step(y, 0.2, order=tables.GRADES, random_state=0),
+        ),
+    ],
+)
+def test_planted_errors_are_counted_found_and_corrected(table, options, corrupt):
+    X, y = table(N_ROWS)
+    noisy = corrupt(y)
+    fitted = NoiseFilter(**options).fit(X, noisy.labels)
+    decisions = fitted.decisions_
+    dropped = (decisions["action"] == "drop").to_numpy()
+    assert fitted.noise_rate_ == pytest.approx(noisy.wrong.mean(), abs=0.03)
+    assert average_precision_score(noisy.wrong, decisions["noise_score"]) > 0.85
+    assert noisy.wrong[dropped].mean() > 0.85 and dropped[noisy.wrong].mean() > 0.7
+    assert fitted.kept_share_ == pytest.approx(fitted.rho_star_)
+
+    suggested, truth = decisions["suggested_label"][dropped], y[dropped]
+    assert ((suggested - truth).abs() < 0.5 if y.dtype.kind == "f" else suggested == truth).mean() > 0.85
+
+
+def test_a_skewed_label_out_by_a_factor_of_ten_is_caught_in_both_directions():
+    rng, X, signal = features_and_signal(0)
+    noisy = simulation.shift_decimal_point(np.exp(8 + signal + rng.normal(0, 0.2, N_ROWS)), 0.03, random_state=0)
+    decisions = NoiseFilter().fit(X, noisy.labels).decisions_
+    assert ((decisions["weight"] < 0.5) == noisy.wrong).mean() > 0.997
+
+
+def test_a_missing_value_code_among_the_labels_is_dropped():
+    X, y = tables.numbers(1000)
+    is_code = y.index % 20 == 0
+    assert ((NoiseFilter().fit(X, y.mask(is_code, -999)).decisions_["action"] == "drop") == is_code).all()
+
+
+def test_a_rare_class_with_right_labels_survives_noise_among_the_others():
+    rng, X, signal = features_and_signal(0, 3000)
+    common = simulation.flip_at_random(np.where(signal > 0, "a", "b"), 0.2, random_state=0).labels
+    y = common.mask(X[:, 2] + rng.normal(0, 0.5, 3000) > 2.3, "rare")
+    counts = NoiseFilter().fit(X, y).removals_by_label_
+    assert counts.loc["rare", "share"] <= 0.05 and counts.loc["a", "share"] > 0.1
+
+
+def test_a_mostly_wrong_label_is_called_out_but_never_emptied():
+    _, X, signal = features_and_signal(0)
+    y = np.digitize(signal, [-0.6, 0.6])
+    y[:6] = 3
+    fitted = NoiseFilter().fit(X, simulation.flip_at_random(y, 0.3, random_state=0).labels)
+    assert "Most rows labelled 3 look wrong" in fitted.notes_[0]
+    assert 0.9 < fitted.removals_by_label_.loc[3, "share"] < 1
+
+
+def test_the_units_of_a_numeric_label_do_not_matter():
+    X, y = tables.numbers(600)
+    labels = simulation.add_noise(y, 0.2, "mixture1", random_state=0).labels
+    actions = [NoiseFilter().fit(X, labels * unit).decisions_["action"] for unit in (1, 1e-9, 1e12)]
+    assert all((other == actions[0]).mean() > 0.99 for other in actions[1:])
+
+
+def test_a_flag_says_how_many_learners_stand_behind_it():
+    X, y = tables.classes(800)
+    decisions = NoiseFilter().fit(X, simulation.flip_at_random(y, 0.2, random_state=0).labels).decisions_
+    against = decisions.groupby("action")["learners_against"].mean()
+    assert against["drop"] > 0.9 and against["keep"] < 0.1
+
+
+@pytest.mark.parametrize("table", [tables.numbers, tables.classes])
+def test_rows_outside_the_training_sample_are_scored_as_well_as_those_in_it(table):
+    X, y = table(12_000)
+    noisy = (
+        simulation.add_noise(y, 0.2, "mixture1", random_state=0)
+        if table is tables.numbers
+        else simulation.flip_at_random(y, 0.2, random_state=0)
+    )
+    fitted = NoiseFilter(method=AutoScorer(most_training_rows=1000)).fit(X, noisy.labels)
+    assert average_precision_score(noisy.wrong, fitted.decisions_["noise_score"]) > 0.9
+    assert fitted.noise_rate_ == pytest.approx(0.2, abs=0.04)
+
+
+@pytest.mark.parametrize("fold_by", ["groups", "time"])
+def test_rows_of_one_patient_or_period_never_vouch_for_each_other(fold_by):
+    # One patient's labels are all wrong, and a feature gives the patient away.
+    X, y = tables.classes(1000)
+    X["patient"] = patient = np.arange(1000) // 100
+    y = y.mask(patient == 4, y.map({"cat": "dog", "dog": "cat"}))
+    X["device"] = np.where(patient == 4, "odd", "usual")
+
+    def suspicion(**options):
+        return NoiseFilter().fit(X, y, **options).decisions_["learners_against"][patient == 4].mean()
+
+    assert suspicion(**{fold_by: patient}) > 0.9 > 0.7 > suspicion()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_small_odd_table_gets_finite_decisions(seed):
+    rng = np.random.default_rng(seed)
+    n_rows = int(rng.integers(20, 130))
+    X = rng.integers(0, rng.integers(2, 40), (n_rows, rng.integers(1, 4))).astype(float)
+    X[rng.random(X.shape) < 0.2] = np.nan
+    y = np.round(np.nan_to_num(X[:, 0]) * rng.random() + rng.standard_t(2, n_rows)).clip(0, 6)
+    for task in ("regression", "ordinal", "classification"):
+        decisions = NoiseFilter(task=task).fit(X, y, groups=rng.integers(0, 2 + seed, n_rows)).decisions_
+        assert np.isfinite(decisions[["noise_score", "weight"]]).all(axis=None)
+        assert (decisions[["noise_score", "weight"]] >= 0).all(axis=None)
