@@ -123,6 +123,7 @@ class NoiseFilter(BaseEstimator):
         time: Any = None,
         trusted: Any = None,
         predictions: Any = None,
+        **fit_params: Any,
     ) -> Self:
         """Score every row and make the cut.
 
@@ -144,9 +145,11 @@ class NoiseFilter(BaseEstimator):
         predictions : array-like or DataFrame, default=None
             Your own out-of-fold predictions, for `auto` to use in place of its learners: a number per row, or a
             probability per class. A frame's columns are matched to the classes by name.
+        **fit_params
+            Passed to the `fit` of your own `estimator`. Any with one entry per row is cut down to each fold.
         """
         per_row_facts = {"groups": groups, "time": time, "trusted": trusted, "predictions": predictions}
-        return self.fit_scores(X, y, sample_weight, **per_row_facts).select()
+        return self.fit_scores(X, y, sample_weight, **per_row_facts, **fit_params).select()
 
     def fit_scores(
         self,
@@ -158,6 +161,7 @@ class NoiseFilter(BaseEstimator):
         time: Any = None,
         trusted: Any = None,
         predictions: Any = None,
+        **fit_params: Any,
     ) -> Self:
         """The first half of `fit`: score the rows. `select` is the second."""
         table = check_table(self, X, reset=True)
@@ -178,7 +182,9 @@ class NoiseFilter(BaseEstimator):
         self.set_aside_ = self.encoder_.set_aside
         self._assessable = assessable_classes(labels[usable], self.coding_)
 
-        rows = self._rows(table, given, trusted)
+        if fit_params and getattr(self.scorer_, "estimator", None) is None:
+            raise InputError(f"fit has no argument {listing(fit_params)}, and there is no estimator to pass it to.")
+        rows = replace(self._rows(table, given, trusted), fit_params=fit_params)
         if predictions is not None:
             if self.estimator is not None or isinstance(self.scorer_, CDFScorer | DenoiseScorer):
                 raise InputError(

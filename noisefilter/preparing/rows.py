@@ -1,6 +1,8 @@
 """Labelled rows in the form that every scorer and learner takes."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +37,8 @@ class Rows:
         Rows whose label is known to be right.
     predictions : ndarray, optional
         The user's own out-of-fold predictions: a number or rank per row, or one column per class.
+    fit_params : dict
+        Further arguments for the `fit` of the user's own estimator.
     """
 
     features: Features
@@ -45,6 +49,7 @@ class Rows:
     positions: np.ndarray
     trusted: np.ndarray | None = None
     predictions: np.ndarray | None = None
+    fit_params: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -61,6 +66,15 @@ class Rows:
     def as_given(self) -> Table:
         """These rows of the user's table, for a model that does its own preprocessing."""
         return take_rows(self.source, self.positions)
+
+    def own_fit_params(self) -> dict[str, Any]:
+        """The fit parameters, with any that has one entry per row of the table cut down to these rows."""
+
+        def is_per_row(value: Any) -> bool:
+            return isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.shape[:1] == self.source.shape[:1]
+
+        params = self.fit_params.items()
+        return {name: take_rows(value, self.positions) if is_per_row(value) else value for name, value in params}
 
     def take(self, chosen: np.ndarray) -> "Rows":
         """Select rows by a boolean mask or by position."""

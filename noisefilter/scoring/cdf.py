@@ -76,7 +76,9 @@ class CDFScorer(BaseEstimator):
             if isinstance(self.estimator, Pipeline):
                 return OwnLearner.fit(self.estimator, rows.take(chosen), seed=seed)
             base = KNeighborsRegressor(min(3, chosen.sum())) if self.estimator is None else self.estimator
-            return seeded_clone(base, seed).fit(scaled[chosen], rows.labels[chosen])
+            return seeded_clone(base, seed).fit(
+                scaled[chosen], rows.labels[chosen], **rows.take(chosen).own_fit_params()
+            )
 
         self.models_ = fit_in_threads(fit_subset, range(subsets.max() + 1))
         return self._score(rows, scaled)

@@ -1,5 +1,6 @@
 """DENOISE: Pereira Barata, PhD thesis, Leiden University, chapter 4."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
@@ -17,6 +18,8 @@ from noisefilter.preparing.rows import Rows
 from noisefilter.scoring.protocol import Scores
 from noisefilter.training.boosting import BoostedLearner, booster_matrix, class_objective
 from noisefilter.training.own_estimator import OwnLearner
+
+logger = logging.getLogger(__name__)
 
 XGBOOST_DEFAULT_ROUNDS = 100
 SMALLEST_POSTERIOR = 1e-6  # keeps the log-odds finite
@@ -121,6 +124,7 @@ class DenoiseScorer(BaseEstimator):
             return calibrated, (learner, sigmoids[1]) if pair[0] == 0 else None
 
         pairs = list(combinations(range(n_folds), 2))
+        logger.info("  fitting %d models", len(pairs))
         posteriors = np.zeros((len(rows), rows.n_classes))
         self.calibrated_learners_: list = []
         for pair, (calibrated, kept) in zip(pairs, fit_in_threads(fit_without, pairs), strict=True):

@@ -41,11 +41,9 @@ class TableModel:
             raise InputError("No row is left to train on.")
         used_table = table if len(used) == len(labels) else take_rows(table, used)
         encoder = FeatureEncoder.learn(used_table, labels[used], has_classes=coding.task != "regression")
-        rows = Rows(encoder.encode(used_table), labels[used], coding, used, table, used)
+        rows = Rows(encoder.encode(used_table), labels[used], coding, used, table, used, fit_params=fit_params or {})
         if estimator is not None:
-            return cls(
-                coding, encoder, OwnLearner.fit(estimator, rows, weights[used], seed=seed, fit_params=fit_params)
-            )
+            return cls(coding, encoder, OwnLearner.fit(estimator, rows, weights[used], seed=seed))
         if fit_params:
             raise InputError(f"Fit parameters ({', '.join(fit_params)}) need an estimator to take them.")
         as_classes = coding.task == "classification" or (coding.task == "ordinal" and grades_as_classes)

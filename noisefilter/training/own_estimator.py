@@ -18,7 +18,7 @@ from xgboost import XGBModel
 from noisefilter.errors import InputError
 from noisefilter.preparing.features import Features, Table
 from noisefilter.preparing.labels import Task
-from noisefilter.preparing.rows import Rows, take_rows
+from noisefilter.preparing.rows import Rows
 from noisefilter.preparing.scaling import dense_transformer
 
 
@@ -72,11 +72,10 @@ class OwnLearner:
         weights: np.ndarray | None = None,
         *,
         seed: int,
-        fit_params: Mapping[str, Any] | None = None,
     ) -> Self:
         """Offer the table as given; if the estimator rejects its text, dates or gaps, encode it."""
         check_suits_task(estimator, rows.coding.task)
-        params = {name: _for_rows(value, rows) for name, value in (fit_params or {}).items()}
+        params = rows.own_fit_params()
         weight_name = _weight_parameter(estimator)
         if weights is not None and weight_name and (weights != 1).any():
             params[weight_name] = weights
@@ -153,9 +152,3 @@ def _target(estimator: BaseEstimator, rows: Rows) -> np.ndarray:
     if usable and not isinstance(_final_step(estimator), XGBModel):
         return rows.coding.decode(rows.labels)
     return np.unique(rows.codes, return_inverse=True)[1]
-
-
-def _for_rows(value: Any, rows: Rows) -> Any:
-    """Cut a per-row fit parameter down to these rows."""
-    is_per_row = isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.shape[:1] == rows.source.shape[:1]
-    return take_rows(value, rows.positions) if is_per_row else value

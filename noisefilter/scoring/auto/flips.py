@@ -41,7 +41,7 @@ class Flips:
 def estimate_flips(scores: np.ndarray, codes: np.ndarray, ranks: np.ndarray | None = None) -> Flips:
     """`scores` are out-of-fold class scores. `ranks` are predicted ranks, given when the classes are ordered."""
     shares = np.bincount(codes, minlength=scores.shape[1]) / len(codes)
-    n_present = np.count_nonzero(shares)
+    n_present = int(np.count_nonzero(shares))
     is_rare = shares < RARE_SHARE_OF_EVEN / n_present
     scatter, plateau = _scatter(scores, codes, shares, is_rare)
     flip_rate = min(scatter.sum() * (1 - 1 / n_present), 0.7)

@@ -1,5 +1,6 @@
 """The user's own model, or their own out-of-fold predictions, in place of the panel."""
 
+import logging
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,8 @@ from sklearn.base import BaseEstimator
 from noisefilter.parallel import fit_in_threads
 from noisefilter.scoring.auto.panel import Sample
 from noisefilter.training.own_estimator import OwnLearner
+
+logger = logging.getLogger(__name__)
 
 OWN_FOLDS = 5
 
@@ -30,6 +33,7 @@ class OwnPanel:
             chosen = (folds != fold) & (weights >= np.minimum(0.5, np.median(weights[folds != fold])))
             return OwnLearner.fit(estimator, sample.rows.take(chosen), weights[chosen], seed=seed)
 
+        logger.info("  fitting %d copies of %s", folds.max() + 1, type(estimator).__name__)
         return cls(fit_in_threads(fit_without, range(folds.max() + 1)))
 
     def predict(self, sample: Sample) -> np.ndarray:

@@ -48,6 +48,8 @@ class AutoScorer(BaseEstimator):
         For classes, `model_.flips.shown[i, j]` is the chance that a row of class i is labelled j.
     """
 
+    model_: ClassNoise | NumberNoise
+
     def __init__(self, estimator: BaseEstimator | None = None, *, most_training_rows: int = 30_000) -> None:
         self.estimator = estimator
         self.most_training_rows = most_training_rows

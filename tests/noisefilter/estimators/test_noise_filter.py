@@ -185,6 +185,7 @@ def test_removals_are_counted_by_range_of_the_label():
         ({"n_drop": 500}, {}, "Cannot drop 500 rows"),
         ({"protected_classes": ["cow"]}, {}, "Cannot protect 'cow'"),
         ({}, {"sample_weight": -np.ones(100)}, "not negative"),
+        ({}, {"group": np.arange(100)}, "no argument 'group'"),
         ({}, {"groups": [1, 2]}, "X has 100 rows"),
         ({}, {"trusted": np.arange(100)}, "true or false"),
     ],

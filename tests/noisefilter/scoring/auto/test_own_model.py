@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
+from xgboost import XGBClassifier
 
 from noisefilter import InputError, NoiseFilter
 from noisefilter.simulation import add_noise, flip_at_random, move_by_frequency
@@ -40,6 +41,18 @@ def test_the_users_model_scores_a_raw_frame(table, corrupt, options):
     assert average_precision_score(noisy.wrong, fitted.decisions_["noise_score"]) > 0.75
     assert fitted.noise_rate_ == pytest.approx(0.2, abs=0.05)
     assert (fitted.judge(X[:50], noisy.labels[:50])["action"] == "drop").any()
+
+
+def test_fit_parameters_reach_each_folds_model_and_the_number_of_fits_is_shown(caplog):
+    X, y = tables.classes(300)
+    X, codes = numeric(X), (y == "dog").astype(int)
+    booster = XGBClassifier(n_estimators=900, early_stopping_rounds=2)
+    with caplog.at_level("INFO", "noisefilter"):
+        fitted = NoiseFilter(estimator=booster).fit(
+            X, codes, eval_set=[(X, codes)], base_margin=np.zeros(300), verbose=False
+        )
+    assert all(each.estimator.best_iteration < 899 for each in fitted.scorer_.model_.jury.class_panel.learners)
+    assert "fitting 5 copies of XGBClassifier" in caplog.text
 
 
 @pytest.fixture(scope="module")
