@@ -5,25 +5,21 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_numeric_dtype
+from pandas.api.types import is_numeric_dtype
 
 from noisefilter.preparing.cells import as_numbers, factorize_text
+from noisefilter.preparing.forms import content_of_type
 
 Kind = Literal["number", "date", "category"]
 
-_NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal", "timedelta64", "timedelta")
-_DATE_TYPES = ("datetime64", "datetime", "date")
+_KIND_OF_CONTENT: dict[str, Kind] = {"number": "number", "duration": "number", "date": "date"}
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|key)$|^unnamed: \d+$)|[a-z]I[dD]$")
 _FEWEST_ROWS_TO_JUDGE_A_COLUMN = 20
 
 
 def kind_of(column: pd.Series) -> Kind:
-    if isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype):
-        return "category"
-    inferred = infer_dtype(column, skipna=True)
-    if inferred in _NUMBER_TYPES:
-        return "number"
-    return "date" if inferred in _DATE_TYPES else "category"
+    """By the column's type alone; `recognise` looks into text."""
+    return _KIND_OF_CONTENT.get(content_of_type(column), "category")
 
 
 def reason_to_set_aside(column: pd.Series, kind: Kind, labels: np.ndarray, has_classes: bool) -> str | None:
@@ -38,13 +34,21 @@ def reason_to_set_aside(column: pd.Series, kind: Kind, labels: np.ndarray, has_c
         return None
     if kind == "category" and len(values) > filled / 2:
         return "an ID or free text"
-    if kind == "number" and len(values) == filled and _ID_NAME.search(str(column.name)):
-        numbers = as_numbers(column.dropna())
-        if (numbers == np.round(numbers)).all():
-            return "an ID"
+    if kind == "number" and len(values) == filled and _is_numeric_id(column):
+        return "an ID"
     if filled == len(column) and _copies(column, codes, len(values), labels, has_classes):
         return "a copy of the label"
     return None
+
+
+def _is_numeric_id(column: pd.Series) -> bool:
+    """For a column of numbers that never repeat."""
+    name = str(column.name).strip()
+    # Without its capital, the end of "passengerid" is also that of "paid", so the rows must be in its order too.
+    if not _ID_NAME.search(name) and not (name.lower().endswith("id") and column.is_monotonic_increasing):
+        return False
+    numbers = as_numbers(column.dropna())
+    return bool((numbers == np.round(numbers)).all())
 
 
 def _copies(column: pd.Series, codes: np.ndarray, n_values: int, labels: np.ndarray, has_classes: bool) -> bool:

@@ -1,19 +1,25 @@
 """Turn a frame, an array or a sparse matrix into one float matrix, the same way every time."""
 
 from dataclasses import asdict, dataclass, field
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 from scipy import sparse
 
 from noisefilter.errors import InputError, listing
 from noisefilter.preparing.cells import as_numbers, factorize_text, positions_among
 from noisefilter.preparing.columns import Kind, kind_of, reason_to_set_aside
+from noisefilter.preparing.dates import DATE_PARTS
+from noisefilter.preparing.forms import Form, Reading, read_column
+from noisefilter.preparing.names import match_names
+from noisefilter.preparing.recognition import recognise
+from noisefilter.preparing.vectors import stacked
 
 Table = Any  # a DataFrame, a 2-D array or a CSR matrix
 
+MOST_FEATURES = 50_000
 MOST_CATEGORIES = 1000
 MOST_SPARSE_COLUMNS = 1000
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
@@ -32,37 +38,30 @@ class Features:
 
 @dataclass(frozen=True)
 class Column:
+    """One column of the matrix. A date or a vector gives several, with one `name` and each its own `part`."""
+
     name: str
     position: int
     kind: Kind
     categories: list[str] = field(default_factory=list)
+    part: str | int | None = None
 
-    def encode(self, cells: pd.Series) -> np.ndarray:
+    def encode(self, values: pd.Series) -> np.ndarray:
         if self.kind == "category":
-            return positions_among(cells, self.categories)
+            return positions_among(values, self.categories)
         if self.kind == "date":
-            moments = pd.to_datetime(cells, errors="coerce", utc=True, format="ISO8601")
-            numbers = as_numbers((moments - pd.Timestamp("2020-01-01", tz="UTC")).dt.total_seconds() / 86400)
-        elif infer_dtype(cells).startswith("timedelta"):
-            numbers = as_numbers(pd.to_timedelta(cells).dt.total_seconds())
-        else:
-            numbers = as_numbers(cells)
-        unreadable = cells[np.isnan(numbers) & cells.notna().to_numpy()]
-        if len(unreadable):
-            raise InputError(
-                f"Column {self.name!r} held {self.kind}s in training, but here has {listing(unreadable.unique())} "
-                f"in rows {listing(unreadable.index)}."
-            )
-        return numbers
+            return as_numbers(DATE_PARTS[str(self.part)](values))
+        return as_numbers(values.dt.total_seconds() if values.dtype.kind == "m" else values)
 
 
 @dataclass(frozen=True)
 class FeatureEncoder:
-    """The columns that serve as features, and the reason for each that does not."""
+    """The columns that serve as features, how each is written, and the reason for each that does not serve."""
 
     columns: list[Column]
     set_aside: dict[str, str]
     by_name: bool
+    forms: dict[str, Form]
 
     @classmethod
     def learn(cls, table: Table, labels: np.ndarray, has_classes: bool) -> Self:
@@ -71,25 +70,30 @@ class FeatureEncoder:
             return cls._learn_sparse(table)
         by_name = isinstance(table, pd.DataFrame)
         frame = _as_frame(table)
-        columns, set_aside = [], {}
+        columns, set_aside, forms = [], {}, {}
         for position, (name, cells) in enumerate(frame.items()):
-            kind = kind_of(cells)
-            reason = reason_to_set_aside(cells, kind, labels, has_classes) if by_name else None
-            if reason:
+            reading = recognise(cells)
+            values = reading.checked()
+            can_judge = by_name and reading.form.content != "vector"
+            if can_judge and (reason := reason_to_set_aside(values, kind_of(values), labels, has_classes)):
                 set_aside[str(name)] = reason
             else:
-                columns.append(Column(str(name), position, kind, _categories(cells) if kind == "category" else []))
+                forms[str(name)] = reading.form
+                columns += _columns_from(reading, str(name), position)
+        if len(columns) > MOST_FEATURES:
+            raise InputError(f"The table gives {len(columns):,} features, and at most {MOST_FEATURES:,} are supported.")
         if not columns:
             reasons = "; ".join(f"{name!r} is {reason}" for name, reason in list(set_aside.items())[:10])
             raise InputError(f"No column can serve as a feature: {reasons or 'there are none beside the label'}.")
-        return cls(columns, set_aside, by_name)
+        return cls(columns, set_aside, by_name, forms)
 
     @classmethod
     def _learn_sparse(cls, matrix: Table) -> Self:
         filled = np.bincount(matrix.indices, minlength=matrix.shape[1])
         fullest_first = np.argsort(-filled, kind="stable")
         columns = [Column(str(at), int(at), "number") for at in np.sort(fullest_first[:MOST_SPARSE_COLUMNS])]
-        return cls(columns, {str(at): "among the emptiest" for at in fullest_first[MOST_SPARSE_COLUMNS:]}, False)
+        set_aside = {str(at): "among the emptiest" for at in fullest_first[MOST_SPARSE_COLUMNS:]}
+        return cls(columns, set_aside, False, {column.name: Form("number") for column in columns})
 
     @property
     def is_category(self) -> np.ndarray:
@@ -98,21 +102,27 @@ class FeatureEncoder:
     def encode(self, table: Table) -> Features:
         """Columns of a frame are found by name, so their order and any extra ones do not matter."""
         values = np.empty((table.shape[0], len(self.columns)), dtype=np.float32, order="F")
-        for at, (column, cells) in enumerate(zip(self.columns, self._cells(table), strict=True)):
-            numbers = column.encode(cells)
-            values[:, at] = np.where(np.isinf(numbers), np.nan, numbers.clip(-_LARGEST_FLOAT32, _LARGEST_FLOAT32))
+        at = 0
+        for (name, parts), cells in zip(groupby(self.columns, lambda c: c.name), self._cells(table), strict=True):
+            form = self.forms[name]
+            read = read_column(cells, form).checked()
+            is_vector = form.content == "vector"
+            for numbers in stacked(read, form.length).T if is_vector else (column.encode(read) for column in parts):
+                values[:, at] = np.where(np.isinf(numbers), np.nan, numbers.clip(-_LARGEST_FLOAT32, _LARGEST_FLOAT32))
+                at += 1
         return Features(np.ascontiguousarray(values), self.is_category)
 
     def _cells(self, table: Table) -> list[pd.Series]:
-        positions = [column.position for column in self.columns]
+        positions = list(dict.fromkeys(column.position for column in self.columns))
         if sparse.issparse(table):
             return [pd.Series(cells) for cells in table[:, positions].toarray().T]
         frame = _as_frame(table)
         if self.by_name and isinstance(table, pd.DataFrame):
             position_of = {str(name): position for position, name in enumerate(frame.columns)}
-            if missing := [column.name for column in self.columns if column.name not in position_of]:
+            found = match_names([*self.forms, *self.set_aside], position_of)
+            if missing := [name for name in self.forms if name not in found]:
                 raise InputError(f"The table lacks columns that the model was trained on: {listing(missing)}.")
-            positions = [position_of[column.name] for column in self.columns]
+            positions = [position_of[found[name]] for name in self.forms]
         return [frame.iloc[:, position] for position in positions]
 
     def to_json(self) -> dict[str, Any]:
@@ -120,7 +130,8 @@ class FeatureEncoder:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls([Column(**column) for column in stored["columns"]], stored["set_aside"], stored["by_name"])
+        forms = {name: Form(**form) for name, form in stored["forms"].items()}
+        return cls([Column(**column) for column in stored["columns"]], stored["set_aside"], stored["by_name"], forms)
 
 
 def _as_frame(table: Table) -> pd.DataFrame:
@@ -130,6 +141,17 @@ def _as_frame(table: Table) -> pd.DataFrame:
     if names.has_duplicates:
         raise InputError(f"Several columns share a name: {listing(names[names.duplicated()].unique())}.")
     return table
+
+
+def _columns_from(reading: Reading, name: str, position: int) -> list[Column]:
+    values = reading.values
+    if reading.form.content == "vector":
+        return [Column(name, position, "number", part=at) for at in range(reading.form.length)]
+    kind = kind_of(values)
+    if kind == "date":
+        parts = [part for part, extract in DATE_PARTS.items() if part == "days" or extract(values).nunique() > 1]
+        return [Column(name, position, kind, part=part) for part in parts]
+    return [Column(name, position, kind, _categories(values) if kind == "category" else [])]
 
 
 def _categories(cells: pd.Series) -> list[str]:

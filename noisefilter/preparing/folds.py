@@ -1,14 +1,13 @@
 """Decide which rows must stay together, and deal them into folds."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from noisefilter.errors import InputError, listing
-from noisefilter.preparing.cells import as_numbers, factorize_text
-from noisefilter.preparing.columns import kind_of
+from noisefilter.preparing.cells import factorize_text
 from noisefilter.preparing.features import Features
+from noisefilter.preparing.forms import Form, read_column
+from noisefilter.preparing.recognition import recognise
 
 TIME_BLOCKS = 10
 # A larger set of identical rows would swamp its fold, so its rows are dealt one by one.
@@ -24,10 +23,13 @@ def feature_digests(features: Features) -> np.ndarray:
 
 def time_ranks(time: pd.Series) -> np.ndarray:
     """Number the distinct moments from 0, oldest first."""
-    moments: Any = as_numbers(time) if kind_of(time) == "number" else pd.to_datetime(
-        time.astype(object) if isinstance(time.dtype, pd.CategoricalDtype) else time,
-        errors="coerce", utc=True, format="ISO8601",
-    )  # fmt: skip
+    cells = time.astype(object) if isinstance(time.dtype, pd.CategoricalDtype) else time
+    reading = recognise(cells, has_types=False)
+    if reading.form.content not in ("number", "date", "duration"):
+        # Padded or very long numbers, or else a few values of which some are unreadable.
+        forms = Form("date", has_strays=True), Form("number", has_strays=True)
+        reading = max((read_column(cells, form) for form in forms), key=lambda tried: tried.values.count())
+    moments = reading.checked()
     ranks = pd.factorize(moments, sort=True)[0]
     if (ranks < 0).any():
         bad = time[ranks < 0]

@@ -9,12 +9,17 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
 from noisefilter.errors import InputError, listing, nearest_hint
-from noisefilter.preparing.cells import as_numbers, cell_text, positions_among
+from noisefilter.preparing.cells import as_numbers, cell_text, factorize_text, folded, positions_among, spread_over_rows
+from noisefilter.preparing.recognition import mostly_readable
 
 Task = Literal["regression", "ordinal", "classification"]
 TASKS: tuple[Task, ...] = ("regression", "ordinal", "classification")
 MOST_WHOLE_NUMBER_CLASSES = 20
 MOST_CLASSES = 1000
+# A word on this many rows among numbers is a class in its own right, such as "5+" or "other".
+FEWEST_ROWS_FOR_A_WORD_TO_BE_A_CLASS = 5
+_LETTERS_OF_AN_ALPHABET = 20
+_NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 def guess_task(labels: pd.Series, task: str = "auto", order: Sequence[Any] | None = None) -> tuple[Task, str]:
@@ -30,20 +35,60 @@ def guess_task(labels: pd.Series, task: str = "auto", order: Sequence[Any] | Non
             return "ordinal", "the labels are ordered categories"
         return "classification", "the labels are categories"
 
-    values = pd.Series(labels.dropna().unique())
+    if infer_dtype(labels) in ("string", "mixed", "mixed-integer"):
+        labels = in_one_spelling(labels)
+    counts = labels.value_counts()
+    values = pd.Series(counts.index)
     numbers = as_numbers(values)
+    is_word = np.isnan(numbers)
     if len(values) <= 2:
         return "classification", "the labels take two values"
-    if infer_dtype(values) not in ("integer", "floating", "mixed-integer-float", "decimal"):
-        # A few stray words among many numbers are typing errors, not classes.
-        if np.isfinite(numbers).sum() > max(MOST_WHOLE_NUMBER_CLASSES, 0.8 * len(values)):
-            return "regression", f"the labels are {len(values):,} different numbers"
+    if is_word.any() and words_are_slips(counts.to_numpy(), is_word):
+        return "regression", "the labels are numbers, but for a few words"
+    if is_word.any() or (infer_dtype(values) not in _NUMBER_TYPES and len(values) <= MOST_WHOLE_NUMBER_CLASSES):
         return "classification", "the labels are text"
     if (numbers != np.round(numbers)).any():
         return "regression", "the labels have fractions"
     if len(values) <= min(MOST_WHOLE_NUMBER_CLASSES, labels.count() / 2):
         return "classification", f"the labels are only {len(values)} different whole numbers"
     return "regression", f"the labels are {len(values):,} different numbers"
+
+
+def words_are_slips(counts: np.ndarray, is_word: np.ndarray) -> bool:
+    """Whether the words among these labels are typing errors rather than classes. `counts` are rows per label."""
+    n_rows, in_words = int(counts.sum()), counts[is_word]
+    if mostly_readable(int((~is_word).sum()), len(in_words), n_rows):
+        return True
+    are_rare = in_words.max() < FEWEST_ROWS_FOR_A_WORD_TO_BE_A_CLASS and in_words.sum() <= 0.1 * n_rows
+    return bool((~is_word).sum() >= 2 and (are_rare or in_words.sum() <= 0.01 * n_rows))
+
+
+def slips_error(slips: pd.Series) -> InputError:
+    return InputError(
+        f"{_name(slips)} must hold finite numbers, but has {listing(slips.unique())} in rows {listing(slips.index)}. "
+        "Correct them, leave them blank, or name them with --missing. If they are classes, use the task "
+        "'classification'."
+    )
+
+
+def in_one_spelling(labels: pd.Series) -> pd.Series:
+    """Give labels that differ only in case or surrounding spaces their commonest spelling.
+
+    Categorical labels stay as they are: someone has declared their classes.
+    """
+    if isinstance(labels.dtype, pd.CategoricalDtype) or infer_dtype(labels) != "string":
+        return labels
+    codes, spellings = factorize_text(labels)
+    written = pd.Series(spellings, dtype="str")
+    keys = written.map(folded)
+    # Case is the very label in AA, Aa and aa, and in handwritten letters.
+    n_keys, longest = keys.nunique(), keys.str.len().max()
+    if (n_keys == 1 and longest <= 2) or (n_keys > _LETTERS_OF_AN_ALPHABET and longest == 1):
+        keys = written.str.strip()
+    if keys.is_unique:
+        return labels
+    ranked = pd.DataFrame({"rows": -np.bincount(codes[codes >= 0]), "text": written}).sort_values(["rows", "text"])
+    return spread_over_rows(ranked["text"].groupby(keys).transform("first").sort_index(), codes, labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +109,7 @@ class LabelCoding:
         if kind == "regression":
             return cls(kind, reason, pd.Index([]))
 
-        present = _distinct(labels)
+        present = _distinct(labels if tells_case_apart(order) else in_one_spelling(labels))
         if is_numeric_dtype(present) and np.isinf(present.to_numpy(dtype=float)).any():
             raise InputError(f"{_name(labels)} holds infinity, which is no class or grade.")
         if len(present) > MOST_CLASSES:
@@ -81,10 +126,7 @@ class LabelCoding:
         numbers = as_numbers(labels)
         unusable = labels[labels.notna().to_numpy() & ~np.isfinite(numbers)]
         if len(unusable):
-            raise InputError(
-                f"{_name(labels)} must hold finite numbers for regression, but has {listing(unusable.unique())} "
-                f"in rows {listing(unusable.index)}. Correct them or leave them blank."
-            )
+            raise slips_error(unusable)
         return numbers
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
@@ -107,6 +149,10 @@ class LabelCoding:
 
 def _name(labels: pd.Series) -> str:
     return "y" if labels.name is None else f"Column {labels.name!r}"
+
+
+def tells_case_apart(order: Sequence[Any] | None) -> bool:
+    return order is not None and len({folded(cell_text(grade)) for grade in order}) < len(order)
 
 
 def _distinct(labels: pd.Series) -> pd.Index:
@@ -133,7 +179,8 @@ def _grades(labels: pd.Series, present: pd.Index, order: Sequence[Any] | None) -
     spellings = [cell_text(grade) for grade in wanted]
     if len(set(spellings)) < len(spellings):
         raise InputError(f"The order of grades names one twice: {listing(spellings, most=20)}.")
-    as_given = {cell_text(value): value for value in present}
-    if left_out := [value for spelling, value in as_given.items() if spelling not in spellings]:
+    ranks = positions_among(pd.Series(present), spellings)
+    if len(left_out := present[np.isnan(ranks)]):
         raise InputError(f"{_name(labels)} holds {listing(left_out)}, which the order of grades leaves out.")
-    return pd.Index([as_given.get(spelling, grade) for spelling, grade in zip(spellings, wanted, strict=True)])
+    as_given = dict(zip(ranks, present, strict=True))
+    return pd.Index([as_given.get(rank, grade) for rank, grade in enumerate(wanted)])
