@@ -32,7 +32,7 @@ def split_rows(dataset: Dataset, earlier: pd.Series | None = None) -> Split:
     settings, labelled = dataset.settings, ~np.isnan(dataset.encoded_labels)
     has_classes = dataset.coding.task != "regression"
     encoder = FeatureEncoder.learn(dataset.features[labelled], dataset.encoded_labels[labelled], has_classes)
-    digests = row_digests(dataset.features[[column.name for column in encoder.columns]])
+    digests = row_digests(dataset.features[list(encoder.forms)])
     keys = _keys(dataset, digests)
     before = pd.Series(np.nan, index=keys) if earlier is None else earlier.astype(float).reindex(keys)
     trained_on, held_before = (before == 0).to_numpy(), (before == 1).to_numpy()
