@@ -1,60 +1,57 @@
 """The one description of a job, shared by the command line and the flows."""
 
+import codecs
 import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from noisefilter.errors import InputError
 
+RUNS_OF_SPACES = "spaces"
+_DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 
-class Settings(BaseModel):
-    """What to read, how to filter it and what to train. docs/commands.md describes each field."""
+
+class ReadingOptions(BaseModel):
+    """What a file cannot say about itself. docs/input.md describes each field."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
-    source: str
-    target: str
-    name: str | None = Field(None, pattern=r"^\w[\w.-]{0,99}$")
+    sheet: str | None = None
+    header_row: int | None = Field(default=None, ge=0)
+    delimiter: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    missing: list[str] = []
+    not_missing: list[str] = []
 
-    id: str | None = None
-    group: str | None = None
-    time: str | None = None
-    weight: str | None = None
-    trusted: str | None = None
-    exclude: list[str] = []
+    @field_validator("decimal", mode="before")
+    @classmethod
+    def _decimal_by_name(cls, mark: Any) -> Any:
+        return {"point": ".", "comma": ","}.get(mark, mark) if isinstance(mark, str) else mark
 
-    task: Literal["auto", "regression", "ordinal", "classification"] = "auto"
-    order: list[str] | None = None
-    method: str = "auto"
-    negative_weights: Literal["drop", "flip"] = "drop"
-    protect: list[str] = []
-    drop: int | float | None = Field(None, ge=0)
-    relabel: bool = False
-    vc_dimension: float = Field(100, gt=0)
-    eta: float = Field(0.05, gt=0, lt=1)
-    seed: int = Field(0, ge=0, lt=2**31)
+    @field_validator("delimiter")
+    @classmethod
+    def _check_delimiter(cls, given: str | None) -> str | None:
+        if given is None or given == RUNS_OF_SPACES:
+            return given
+        delimiter = _DELIMITER_NAMES.get(given, given)
+        if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+            raise ValueError("give one ASCII character, or comma, semicolon, tab, pipe, space or spaces")
+        return delimiter
 
-    holdout: float = Field(0.2, gt=0, le=0.5)
-    test: str | None = None
-    trusted_at_random: bool = False
-    estimator: str | None = None
-    estimator_params: dict[str, Any] = {}
-
-    @model_validator(mode="after")
-    def _check_combinations(self) -> Self:
-        if self.target in (self.id, self.group, self.time, self.weight, self.trusted, *self.exclude):
-            raise ValueError(f"{self.target!r} is the target, so it cannot play another part too")
-        if isinstance(self.drop, float) and self.drop >= 1:
-            raise ValueError(f"drop must be a whole number of rows or a share below 1, not {self.drop}")
-        if self.trusted_at_random and self.trusted is None:
-            raise ValueError("trusted_at_random needs a trusted column")
-        if self.estimator_params and self.estimator is None:
-            raise ValueError("estimator_params needs an estimator")
-        if self.negative_weights == "flip" and self.method != "denoise":
-            raise ValueError("negative_weights applies to the method 'denoise' only; see relabel")
-        return self
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        try:
+            "a".encode(name)  # unlike a look-up, this refuses codecs that are not for text
+        except LookupError:
+            raise ValueError("give a name such as utf-8, cp1252 or shift_jis") from None
+        return codecs.lookup(name).name
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
@@ -71,11 +68,64 @@ class Settings(BaseModel):
         """Take the settings from parsed command-line options."""
         return cls.checked(**{name: value for name, value in options.items() if name in cls.model_fields})
 
+
+class Settings(ReadingOptions):
+    """What to read, how to filter it and what to train. docs/commands.md describes each field."""
+
+    source: str
+    target: str
+    name: str | None = Field(None, pattern=r"^\w[\w.-]{0,99}$")
+
+    id: str | None = None
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    trusted: str | None = None
+    exclude: list[str] = []
+
+    task: Literal["auto", "regression", "ordinal", "classification"] = "auto"
+    order: list[str] | None = None
+    exact_labels: bool = False
+    method: str = "auto"
+    negative_weights: Literal["drop", "flip"] = "drop"
+    protect: list[str] = []
+    drop: int | float | None = Field(None, ge=0)
+    relabel: bool = False
+    vc_dimension: float = Field(100, gt=0)
+    eta: float = Field(0.05, gt=0, lt=1)
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    holdout: float = Field(0.2, gt=0, le=0.5)
+    test: str | None = None
+    trusted_at_random: bool = False
+    estimator: str | None = None
+    estimator_params: dict[str, Any] = {}
+    formats: list[Literal["parquet", "csv", "xlsx"]] = []
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        if self.target in (self.id, self.group, self.time, self.weight, self.trusted, *self.exclude):
+            raise ValueError(f"{self.target!r} is the target, so it cannot play another part too")
+        if isinstance(self.drop, float) and self.drop >= 1:
+            raise ValueError(f"drop must be a whole number of rows or a share below 1, not {self.drop}")
+        if self.trusted_at_random and self.trusted is None:
+            raise ValueError("trusted_at_random needs a trusted column")
+        if self.estimator_params and self.estimator is None:
+            raise ValueError("estimator_params needs an estimator")
+        if self.negative_weights == "flip" and self.method != "denoise":
+            raise ValueError("negative_weights applies to the method 'denoise' only; see relabel")
+        return self
+
     @property
     def dataset_name(self) -> str:
         """Names the MLflow experiment, the registered model and the stored split."""
-        derived = re.sub(r"[^\w.-]+", "_", f"{Path(self.source).stem}-{self.target}").strip("_.-")
+        stem = Path(self.source.removesuffix(".gz")).stem
+        derived = re.sub(r"[^\w.-]+", "_", f"{stem}-{self.target}").strip("_.-")
         return self.name or derived[:100] or "table"
+
+    @property
+    def reading_options(self) -> ReadingOptions:
+        return ReadingOptions(**{name: getattr(self, name) for name in ReadingOptions.model_fields})
 
     @property
     def named_columns(self) -> dict[str, str]:

@@ -34,12 +34,16 @@ def build_parser() -> ArgumentParser:
 
     run = command("run", "filter a table, retrain, compare, and log it all to MLflow", reports=True)
     _add_table_options(run)
+    add_reading_options(run)
     _add_filter_options(run)
     _add_training_options(run)
 
     scan = command("scan", "flag wrong labels quickly, with no retraining or tracking", reports=True)
-    scan.add_argument("--out", type=Path, metavar="FILE", help="write every row's decision to this file")
+    scan.add_argument(
+        "--out", type=Path, metavar="FILE", help="write every row's decision to this .csv, .parquet or .xlsx file"
+    )
     _add_table_options(scan)
+    add_reading_options(scan)
     _add_filter_options(scan)
 
     predict = command("predict", "predict the labels of new rows with a published model")
@@ -51,6 +55,7 @@ def build_parser() -> ArgumentParser:
         "--out", type=Path, metavar="FILE", help="write to this file (default: CSV on standard output)"
     )
     predict.add_argument("--probabilities", action="store_true", help="add one column per class")
+    add_reading_options(predict)
 
     ui = command("ui", "open the workspace's runs and models in the MLflow UI")
     ui.add_argument("--port", type=int, help="the port on 127.0.0.1 (default: 5000, or any free one)")
@@ -58,17 +63,32 @@ def build_parser() -> ArgumentParser:
 
 
 def _add_table_options(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="DATA", help="a CSV or Parquet file")
+    parser.add_argument("source", metavar="DATA", help="a CSV, TSV, Parquet, Feather, JSON Lines, xlsx or ARFF file")
     add = parser.add_argument_group("the table", argument_default=SUPPRESS).add_argument
-    add("--target", required=True, metavar="COL", help="the column of labels")
+    add("--target", required=True, metavar="COL", help="the column of labels: its name, or first or last")
     add("--id", metavar="COL", help="a column of unique row IDs (default: the row's position, from 0)")
     add("--task", choices=["auto", "regression", "ordinal", "classification"], help="default: guessed")
     add("--order", type=_names, metavar="A,B,C", help="the grades, lowest first")
+    add("--exact-labels", action="store_true", help="labels that differ only in case are different classes")
     add("--group", metavar="COL", help="keep rows with the same value together, such as a patient's")
     add("--time", metavar="COL", help="split and fold by this date or number")
     add("--exclude", type=_names, action="extend", metavar="COL,COL", help="columns that are not features")
     add("--weight", metavar="COL", help="a column of your own sample weights")
     add("--trusted", metavar="COL", help="a column that is true where the label is known to be right")
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    """The fields of `ReadingOptions`, for every command that reads a table."""
+    add = parser.add_argument_group("reading the file (seldom needed)", argument_default=SUPPRESS).add_argument
+    add("--missing", type=_names, action="extend", metavar="A,B", help="codes that stand for a gap, such as -200")
+    add("--not-missing", type=_names, action="extend", metavar="A,B", help="words such as NA that are real values")
+    add("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
+    add("--header-row", type=int, metavar="N", help="the row of column names, from 1")
+    add("--no-header", action="store_const", const=0, dest="header_row", help="name the columns column_1, column_2...")
+    add("--delimiter", metavar="CHAR", help="one character, tab, or spaces for runs of them")
+    add("--encoding", metavar="NAME", help="for text that is neither Unicode nor Windows-1252, such as cp1251")
+    add("--decimal", metavar="{point,comma}", help="the decimal mark, where 1.234 or 1,234 could be either")
+    add("--dates", choices=["day-first", "month-first"], help="how to read 01/02/2024")
 
 
 def _add_filter_options(parser: ArgumentParser) -> None:
@@ -91,6 +111,7 @@ def _add_training_options(parser: ArgumentParser) -> None:
     add("--holdout", type=float, metavar="SHARE", help="the share of rows held out (default: 0.2)")
     add("--test", metavar="FILE", help="a table with clean labels, to judge the filtering by")
     add("--trusted-at-random", action="store_true", help="the trusted rows are a random sample, so they may judge")
+    add("--formats", type=_names, action="extend", metavar="csv,xlsx", help="also write the tables in these formats")
 
 
 def _names(text: str) -> list[str]:

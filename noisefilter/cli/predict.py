@@ -3,15 +3,21 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
-from noisefilter.errors import InputError
-from noisefilter.preparing.cells import cell_text
-from noisefilter.reading.tables import read_table
+from noisefilter.cli.terminal import printable
+from noisefilter.errors import InputError, listing
+from noisefilter.preparing.cells import as_text, cell_text
+from noisefilter.preparing.features import FeatureEncoder
+from noisefilter.preparing.schema import Schema
+from noisefilter.reading.tables import read_like
 from noisefilter.reading.writing import check_destination, safe_for_spreadsheets, write_table
+from noisefilter.settings import ReadingOptions
 from noisefilter.training.storage import MANIFEST, load_model, read_manifest
 from noisefilter.workspace.layout import Workspace
 
@@ -21,18 +27,34 @@ def execute(arguments: Namespace) -> None:
         check_destination(arguments.out, arguments.source)
     with TemporaryDirectory() as scratch:
         folder = _find_model(arguments.model, arguments.workspace, Path(scratch))
-        model, id_column = load_model(folder), read_manifest(folder)["id"]
+        model, manifest = load_model(folder), read_manifest(folder)
 
-    table = read_table(arguments.source, as_text=(id_column,) if id_column else ())
-    row_ids = table[id_column] if id_column in table.columns else table.index
+    schema, trained_with = Schema.from_json(manifest["schema"]), ReadingOptions(**manifest["reading"])
+    given = ReadingOptions.from_options(vars(arguments))
+    read = read_like(arguments.source, schema, trained_with, given, optional=manifest["target"])
+    table = read.values
+    row_ids = table[manifest["id"]] if manifest["id"] in table.columns else table.index
     predictions = pd.DataFrame({"row_id": row_ids, "prediction": model.predict(table)})
     if arguments.probabilities:
         predictions = predictions.join(model.predict_proba(table).rename(columns=cell_text).add_prefix("probability_"))
+    for note in (*read.notes, *_notes_on_unseen_categories(model.encoder, table)):
+        print(printable(note), file=sys.stderr)
     if arguments.out:
         write_table(predictions, arguments.out)
         print(f"Wrote {len(predictions):,} predictions to {arguments.out}.", file=sys.stderr)
     else:
         safe_for_spreadsheets(predictions).to_csv(sys.stdout, index=False)
+
+
+def _notes_on_unseen_categories(encoder: FeatureEncoder, table: pd.DataFrame) -> Iterator[str]:
+    for column in encoder.columns:
+        if column.kind == "category" and column.name in table.columns:
+            cells = table[column.name].dropna()
+            if len(unseen := cells[np.isnan(column.encode(cells))]):
+                yield (
+                    f"Column {column.name!r} has values that the model does not know in {len(unseen):,} of "
+                    f"{len(table):,} rows, which count as gaps: {listing(as_text(unseen).unique(), most=3)}."
+                )
 
 
 def _find_model(reference: str, workspace_folder: str, scratch: Path) -> Path:

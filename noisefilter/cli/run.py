@@ -16,6 +16,7 @@ from noisefilter.workspace.layout import Workspace
 
 logger = logging.getLogger(__name__)
 LARGEST_FILE_TO_TRY_FIRST = 20_000_000
+TABLES = ("decisions", "cleaned")
 
 
 def execute(arguments: Namespace) -> None:
@@ -44,7 +45,8 @@ def run_flow(settings: Settings, workspace: Workspace) -> dict[str, Any]:
 
 
 def _fail_early(settings: Settings) -> None:
-    """Report a mistyped name now, rather than after the server has started."""
+    """Report a mistyped name or too many classes now, rather than after the server has started."""
+    from noisefilter.preparing.labels import LabelCoding
     from noisefilter.reading.dataset import load_dataset
     from noisefilter.scoring.methods import check_method
     from noisefilter.training.own_estimator import estimator_by_name
@@ -53,7 +55,9 @@ def _fail_early(settings: Settings) -> None:
     if settings.estimator is not None:
         estimator_by_name(settings.estimator, settings.estimator_params)
     if Path(settings.source).stat().st_size <= LARGEST_FILE_TO_TRY_FIRST:
-        load_dataset(settings)
+        labels = load_dataset(settings).labels
+        if settings.order is None:  # validation says more about grades that the order lacks
+            LabelCoding.learn(labels, settings.task)
 
 
 def report(result: dict[str, Any], arguments: Namespace, *more_lines: tuple[str, str]) -> None:
@@ -68,7 +72,7 @@ def report(result: dict[str, Any], arguments: Namespace, *more_lines: tuple[str,
     next_steps = [
         ("", ""),
         ("Report", str(folder / "report.html")),
-        ("Beside it", "decisions.parquet, cleaned.parquet"),
+        ("Beside it", ", ".join(sorted(path.name for name in TABLES for path in folder.glob(f"{name}.*")))),
         ("Predict", f"noisefilter predict {result['dataset']} NEW_ROWS.csv{where}"),
         ("Browse runs", f"noisefilter ui{where}"),
     ]

@@ -8,8 +8,8 @@ import numpy as np
 from noisefilter.cli.terminal import print_columns, print_summary
 from noisefilter.evaluation.filtering import decide_all_rows, score_rows
 from noisefilter.evaluation.outcome import filter_facts
-from noisefilter.reading.dataset import check_ids, load_dataset
-from noisefilter.reading.writing import check_destination, write_table
+from noisefilter.reading.dataset import check_ids_and_labels, load_dataset
+from noisefilter.reading.writing import check_destination, check_fits_a_sheet, write_table
 from noisefilter.report.wording import headline, summary_lines, top_suspects
 from noisefilter.settings import Settings
 
@@ -21,7 +21,9 @@ def execute(arguments: Namespace) -> None:
     if arguments.out:
         check_destination(arguments.out, settings.source)
     dataset = load_dataset(settings)
-    check_ids(dataset)
+    check_ids_and_labels(dataset)
+    if arguments.out and arguments.out.suffix.lower() == ".xlsx":
+        check_fits_a_sheet(len(dataset.table), 1)
     every_row = np.ones(len(dataset.table), dtype=bool)
     noise_filter = score_rows(dataset, every_row).select()
     decisions = decide_all_rows(dataset, ~every_row, noise_filter)

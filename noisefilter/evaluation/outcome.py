@@ -11,6 +11,7 @@ from noisefilter.estimators.noise_filter import NoiseFilter
 from noisefilter.evaluation.experiment import FEWEST_TRUSTED_JUDGES, Evaluation
 from noisefilter.evaluation.retraining import ModelPair
 from noisefilter.evaluation.split import Split
+from noisefilter.preparing.cells import as_text
 from noisefilter.reading.dataset import Dataset
 from noisefilter.selection.decisions import with_corrections
 from noisefilter.training.model import TableModel
@@ -27,6 +28,8 @@ def filter_facts(dataset: Dataset, noise_filter: NoiseFilter, decisions: pd.Data
         "task_reason": dataset.coding.reason,
         "method": dataset.settings.method,
         "rows": len(decisions),
+        "columns": dataset.table.shape[1],
+        "reading": dataset.notes,
         "rows_flagged": int(actions.get("drop", 0) + actions.get("relabel", 0)),
         "rows_dropped": int(actions.get("drop", 0)),
         "rows_relabelled": int(actions.get("relabel", 0)),
@@ -66,11 +69,14 @@ class Outcome:
         return self.proposed.assign(split=side, applied_action=action, applied_weight=weight)
 
     def cleaned_table(self) -> pd.DataFrame:
-        """The source's rows that were not dropped, with their weight and side."""
+        """The source's rows that were not dropped, as the user saved them, with their weight and side."""
         decisions, settings = self.decisions, self.dataset.settings
-        table = self.dataset.table.reset_index(drop=True)
+        table = (self.dataset.table if self.dataset.as_saved is None else self.dataset.as_saved).reset_index(drop=True)
         relabelled = (decisions["applied_action"] == "relabel").to_numpy()
-        table[settings.target] = with_corrections(table[settings.target], relabelled, decisions["suggested_label"])
+        labels, suggested = table[settings.target], decisions["suggested_label"]
+        if labels.dtype == "str":  # even if it was read as numbers, such as "12 kg"
+            suggested = as_text(suggested)
+        table[settings.target] = with_corrections(labels, relabelled, suggested)
         added = {"row_id": decisions["row_id"], "weight": decisions["applied_weight"], "split": decisions["split"]}
         if settings.id == "row_id":
             del added["row_id"]

@@ -1,6 +1,6 @@
 """A table together with the settings that say what each column is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -10,19 +10,38 @@ import pandas as pd
 
 from noisefilter.errors import InputError, listing, nearest_hint
 from noisefilter.preparing.cells import as_numbers, factorize_text
+from noisefilter.preparing.dates import in_utc
+from noisefilter.preparing.forms import Form, read_column
 from noisefilter.preparing.inputs import check_mask, check_weights
-from noisefilter.preparing.labels import LabelCoding
-from noisefilter.reading.tables import read_table
+from noisefilter.preparing.labels import LabelCoding, in_one_spelling, tells_case_apart
+from noisefilter.preparing.names import match_names
+from noisefilter.preparing.schema import Schema
+from noisefilter.preparing.vectors import holds_sequences
+from noisefilter.reading.formats import read_raw
+from noisefilter.reading.header import Expected
+from noisefilter.reading.interpreting import Roles, interpret
+from noisefilter.reading.label_column import Label
+from noisefilter.reading.raw import RawTable
+from noisefilter.reading.tables import read_like
+from noisefilter.reading.writing import check_fits_a_sheet
 from noisefilter.settings import Settings
+
+_BY_PLACE = {"first": 0, "last": -1}
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`table` is the source as read, indexed by row ID. `test` is the user's clean test table, if any."""
+    """`table` is the source as read, indexed by row ID. `test` is the user's clean test table, if any.
+
+    `as_saved`, `schema` and `notes` are those of `Table`. `settings` spell each column's name as the table does.
+    """
 
     settings: Settings
     table: pd.DataFrame
     test: pd.DataFrame | None = None
+    as_saved: pd.DataFrame | None = None
+    schema: Schema = field(default_factory=Schema)
+    notes: list[str] = field(default_factory=list)
 
     @cached_property
     def features(self) -> pd.DataFrame:
@@ -49,7 +68,10 @@ class Dataset:
 
     @cached_property
     def trusted(self) -> np.ndarray:
-        return check_mask(self.column("trusted"), self.table, f"Column {self.settings.trusted!r}")
+        column = self.column("trusted")
+        if column is not None and not len((as_flags := read_column(column, Form("flag"))).strays):
+            column = as_flags.values
+        return check_mask(column, self.table, f"Column {self.settings.trusted!r}")
 
     def column(self, part: str, rows: Any = slice(None)) -> pd.Series | None:
         """The column that plays this part (`group`, `time`...), or None."""
@@ -63,32 +85,83 @@ class Dataset:
 
 
 def load_dataset(settings: Settings) -> Dataset:
-    identifiers = tuple(column for column in (settings.id, settings.group) if column)
-    table = read_table(settings.source, as_text=identifiers)
-    for part, column in [*settings.named_columns.items(), *(("excluded", column) for column in settings.exclude)]:
-        _require_column(table, column, part, settings.source)
+    names = [name for name in settings.named_columns.values() if name not in _BY_PLACE]
+    raw = read_raw(settings.source, settings, Expected(names))
+    settings = _fitted_to(raw, settings)
+    label = Label(settings.target, settings.task, [*(settings.order or ()), *settings.protect])
+    ignored = set(settings.exclude) - set(settings.named_columns.values())
+    read = interpret(raw, settings, Roles(label, settings.id, settings.group, ignored))
+    table, notes = read.values, read.notes
+    table[settings.target] = _spelled_alike(table[settings.target], settings, notes)
     if settings.id is not None:
         table = table.set_axis(pd.Index(table[settings.id]).rename(None))
-    if settings.test is None:
-        return Dataset(settings, table)
-    test = read_table(settings.test, as_text=identifiers)
-    _require_column(test, settings.target, "target", settings.test)
-    return Dataset(settings, table, test)
+    if "xlsx" in settings.formats:
+        check_fits_a_sheet(*table.shape)
+    test = None
+    if settings.test is not None:
+        test = read_like(settings.test, read.schema, settings).values
+        _find_column(settings.target, list(test.columns), "target", settings.test)
+    return Dataset(settings, table, test, read.as_saved, read.schema, notes)
 
 
-def check_ids(dataset: Dataset) -> None:
+def check_ids_and_labels(dataset: Dataset) -> None:
     """For work that skips the validation suite."""
-    ids = dataset.table.index
+    ids, labels = dataset.table.index, dataset.labels
     if len(bad := np.flatnonzero(ids.isna() | ids.duplicated(keep=False))):
         raise InputError(
             f"Column {dataset.settings.id!r} must give each row its own ID, but has {listing(ids[bad].unique())} "
             f"in rows {listing(bad)} (counting from 0)."
         )
+    if pd.Series(dataset.encoded_labels).nunique() < 2:
+        raise InputError(
+            f"Column {labels.name!r} needs at least 2 different labels, and has only {listing(labels.dropna()[:1])}."
+        )
 
 
-def _require_column(table: pd.DataFrame, column: str, part: str, source: str) -> None:
-    if column not in table.columns:
-        raise InputError(f"The {part} column {column!r} is not in {source}. {nearest_hint(column, table.columns)}")
+def _fitted_to(raw: RawTable, settings: Settings) -> Settings:
+    """The same settings, with the table's own spelling of each name and any order of grades that it declares."""
+    names = list(raw.columns)
+    source = settings.source + (
+        "" if raw.has_header else ", which seems to have no header (see --header-row and --delimiter)"
+    )
+    if len(names) == 1:
+        raise InputError(
+            f"{source} has only the column {names[0][:80]!r}, and needs a label and a feature. "
+            "If its fields were not told apart, give --delimiter."
+        )
+    found: dict[str, Any] = {
+        part: _find_column(name, names, part, source) for part, name in settings.named_columns.items()
+    }
+    found["exclude"] = [_find_column(name, names, "excluded", source) for name in settings.exclude]
+    declared = raw.declared_classes.get(found["target"], [])
+    # A list in alphabetical order was probably sorted by a program, and says nothing about the grades.
+    declares_order = declared != sorted(declared) and np.isnan(as_numbers(pd.Series(declared))).any()
+    if settings.task == "ordinal" and settings.order is None and declares_order:
+        found["order"] = declared
+        raw.notes.append(f"The grades are in the order that the file declares: {listing(declared, most=20)}.")
+    return Settings.checked(**settings.model_dump() | found | {"name": settings.dataset_name})
+
+
+def _find_column(name: str, names: list[str], part: str, source: str) -> str:
+    by_position = f"column_{name}"
+    if found := match_names([name], names) or match_names([by_position], names):
+        return next(iter(found.values()))
+    if name in _BY_PLACE:
+        return names[_BY_PLACE[name]]
+    raise InputError(f"The {part} column {name!r} is not in {source}. {nearest_hint(name, names)}")
+
+
+def _spelled_alike(labels: pd.Series, settings: Settings, notes: list[str]) -> pd.Series:
+    if settings.exact_labels or tells_case_apart(settings.order):
+        return labels.astype("category") if labels.dtype == "str" else labels
+    alike = in_one_spelling(labels)
+    if alike is not labels:
+        differs = labels.notna() & (alike != labels)
+        notes.append(
+            f"Labels that differ only in case or spaces count as one: {listing(labels[differs].unique(), most=3)} as "
+            f"{listing(alike[differs].unique(), most=3)}. To keep them apart, give --exact-labels."
+        )
+    return alike
 
 
 def row_digests(table: pd.DataFrame) -> np.ndarray:
@@ -98,8 +171,18 @@ def row_digests(table: pd.DataFrame) -> np.ndarray:
         if column.dtype.kind == "f" or (column.dtype.kind in "iu" and not (column.abs() > 2**53).any()):
             numbers = as_numbers(column)
             cells = pd.util.hash_array(np.where(np.isnan(numbers), np.nan, numbers + 0.0))
+        elif column.dtype.kind == "M":
+            cells = pd.util.hash_array(in_utc(column).to_numpy())
+        elif holds_sequences(column):
+            cells = pd.util.hash_array(column.map(_exact_spelling, na_action="ignore").to_numpy(dtype=object))
         else:
             codes, spellings = factorize_text(column)
             cells = np.append(pd.util.hash_array(spellings.to_numpy(dtype=object)), np.uint64(0))[codes]
         digests = pd.util.hash_array(digests) ^ cells
     return digests
+
+
+def _exact_spelling(cell: Any) -> str:
+    # NumPy prints long arrays rounded and with their middle left out.
+    is_numeric = isinstance(cell, np.ndarray) and cell.dtype != object
+    return sha256(cell.tobytes()).hexdigest() if is_numeric else str(cell)

@@ -49,6 +49,8 @@ def summary_lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
     """Pairs of a heading and a sentence."""
     rate = facts["noise_rate"]
     lines = [
+        ("Table", f"{facts['rows']:,} rows, {facts['columns']:,} columns"),
+        *(("", note) for note in facts["reading"]),
         ("Label", f"{facts['target']}: {facts['task']} ({facts['task_reason']})"),
         ("Method", facts["method"]),
         ("Noise rate", "not estimated" if rate is None else f"about {rate:.1%} of the labels are wrong"),

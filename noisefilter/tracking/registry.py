@@ -12,6 +12,7 @@ from mlflow.exceptions import MlflowException
 
 import noisefilter
 from noisefilter.errors import InputError
+from noisefilter.reading.dataset import Dataset
 from noisefilter.settings import Settings
 from noisefilter.tracking.store import TrackedRun, open_store
 from noisefilter.training.model import TableModel
@@ -22,12 +23,19 @@ CHAMPION = "champion"
 _NEEDED_TO_PREDICT = ("__init__.py", "errors.py", "preparing", "training")
 
 
-def package_model(model: TableModel, settings: Settings, folder: Path) -> None:
+def package_model(model: TableModel, dataset: Dataset, folder: Path) -> None:
     """Write an MLflow model that loads with or without noisefilter installed."""
-    package = Path(noisefilter.__file__).parent
+    settings, package = dataset.settings, Path(noisefilter.__file__).parent
     with TemporaryDirectory() as scratch:
         parts = {name: Path(scratch, name) for name in ("table_model", "library")}
-        save_model(model, parts["table_model"], target=settings.target, id_column=settings.id)
+        save_model(
+            model,
+            parts["table_model"],
+            target=settings.target,
+            id_column=settings.id,
+            schema=dataset.schema,
+            reading=settings.reading_options.model_dump(exclude_defaults=True),
+        )
         for entry in _NEEDED_TO_PREDICT:
             for module in [package / entry] if entry.endswith(".py") else (package / entry).glob("*.py"):
                 copy = parts["library"] / module.relative_to(package.parent)

@@ -18,13 +18,16 @@ class ServedModel(PythonModel):
     def load_context(self, context: PythonModelContext) -> None:
         # Last on the path, so the stored copy serves only where noisefilter is not installed.
         sys.path.append(context.artifacts["library"])
-        from noisefilter.training.storage import load_model
+        from noisefilter.preparing.schema import Schema
+        from noisefilter.training.storage import load_model, read_manifest
 
-        self.model = load_model(Path(context.artifacts["table_model"]))
+        folder = Path(context.artifacts["table_model"])
+        self.model, self.schema = load_model(folder), Schema.from_json(read_manifest(folder)["schema"])
 
     def predict(self, context: PythonModelContext, model_input: pd.DataFrame, params: None = None) -> np.ndarray:  # type: ignore[override]
-        is_table = isinstance(model_input, pd.DataFrame | np.ndarray)
-        return self.model.predict(model_input if is_table else pd.DataFrame(model_input))
+        if isinstance(model_input, np.ndarray):
+            return self.model.predict(model_input)
+        return self.model.predict(self.schema.apply(pd.DataFrame(model_input)))
 
 
 set_model(ServedModel())

@@ -1,7 +1,7 @@
 """Write a model to a folder and read it back.
 
-The folder holds `model.json` (format version, labels, columns) and either `booster.ubj` in XGBoost's own format or
-`estimator.pkl`, a pickle of the user's estimator that refers to no class of ours.
+The folder holds `model.json` (format version, labels, columns, how the table was read) and either `booster.ubj` in
+XGBoost's own format or `estimator.pkl`, a pickle of the user's estimator that refers to no class of ours.
 """
 
 import json
@@ -15,6 +15,7 @@ import xgboost as xgb
 from noisefilter.errors import InputError
 from noisefilter.preparing.features import FeatureEncoder
 from noisefilter.preparing.labels import LabelCoding
+from noisefilter.preparing.schema import Schema
 from noisefilter.training.boosting import BoostedLearner
 from noisefilter.training.model import TableModel
 from noisefilter.training.own_estimator import OwnLearner
@@ -23,12 +24,28 @@ MODEL_FORMAT = 1
 MANIFEST = "model.json"
 
 
-def save_model(model: TableModel, folder: Path, *, target: str, id_column: str | None) -> None:
+def save_model(
+    model: TableModel,
+    folder: Path,
+    *,
+    target: str,
+    id_column: str | None,
+    schema: Schema | None = None,
+    reading: dict[str, Any] | None = None,
+) -> None:
+    """`schema` and `reading` say how the training table was read: its columns' forms, and the options given."""
     folder.mkdir(parents=True)
+    schema = schema or Schema()
+    # A column that the model does not use must never be a reason to refuse new rows.
+    needed = {*model.encoder.forms, *([id_column] if id_column else [])}
+    if isinstance(model.learner, OwnLearner) and model.learner.encoding is None:
+        needed |= set(model.encoder.set_aside)
     manifest: dict[str, Any] = {
         "format": MODEL_FORMAT,
         "target": target,
         "id": id_column,
+        "reading": reading or {},
+        "schema": schema.narrowed_to(needed).to_json(),
         "labels": model.coding.to_json(),
         "features": model.encoder.to_json(),
     }

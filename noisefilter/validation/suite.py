@@ -3,18 +3,19 @@
 import sys
 
 import great_expectations.expectations as gxe
+import numpy as np
 import pandas as pd
 from great_expectations.expectations.expectation import Expectation
 from pandas.api.types import is_numeric_dtype
 
 from noisefilter.estimators.eligibility import FEWEST_ROWS
-from noisefilter.preparing.cells import as_numbers, cell_text
+from noisefilter.preparing.cells import as_numbers, cell_text, positions_among
 from noisefilter.preparing.labels import guess_task
 from noisefilter.reading.dataset import Dataset
 
 NUMBER_PATTERN = r"^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$"
-# A column of integers turns into floats as soon as it has a gap.
-NUMBER_TYPES = ["int64", "float64"]
+# A column of integers changes its type as soon as it has a gap or a fraction.
+NUMBER_TYPES = ["int64", "Int64Dtype", "float64"]
 # Each expectation costs milliseconds, which adds up on a very wide table.
 MOST_TYPE_EXPECTATIONS = 100
 
@@ -43,7 +44,7 @@ def derive_expectations(dataset: Dataset) -> list[Expectation]:
         if dtype == "str":
             rule = f"Column {name!r} must hold text"
             expectations.append(gxe.ExpectColumnValuesToBeOfType(column=name, type_=dtype, description=rule))
-        elif dtype in NUMBER_TYPES:
+        elif dtype.lower() in NUMBER_TYPES:
             rule = f"Column {name!r} must hold numbers"
             expectations.append(
                 gxe.ExpectColumnValuesToBeInTypeList(column=name, type_list=NUMBER_TYPES, description=rule)
@@ -67,7 +68,8 @@ def _label_expectations(dataset: Dataset) -> list[Expectation]:
         )
     if settings.order is not None:
         grades = {*settings.order, *map(cell_text, as_numbers(pd.Series(settings.order)))}
-        allowed = [label for label in labels.dropna().unique().tolist() if cell_text(label) in grades]
+        present = pd.Series(labels.dropna().unique())
+        allowed = present[~np.isnan(positions_among(present, grades))].tolist()
         rule = f"Column {name!r} must hold only the grades in the given order"
         expectations.append(
             gxe.ExpectColumnValuesToBeInSet(column=name, value_set=allowed or settings.order, description=rule)

@@ -1,0 +1,42 @@
+"""Read Parquet and Feather."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import feather, parquet
+
+from noisefilter.reading.limits import check_shape
+from noisefilter.reading.raw import RawTable, unique_names
+
+
+def read_parquet(path: Path) -> RawTable:
+    with parquet.ParquetFile(path) as file:
+        check_shape(path.name, file.metadata.num_rows, len(file.schema_arrow))
+        return _from_arrow(file.read())
+
+
+def read_feather(path: Path) -> RawTable:
+    table = feather.read_table(path)
+    check_shape(path.name, *table.shape)
+    return _from_arrow(table)
+
+
+def _from_arrow(table: pa.Table) -> RawTable:
+    notes: list[str] = []
+    if len(set(table.column_names)) < table.num_columns:
+        table = table.rename_columns(unique_names(table.column_names, notes)).replace_schema_metadata()
+    frame = table.to_pandas(split_blocks=True, date_as_object=False)
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        # A gap would turn whole numbers into floats, and round a long ID.
+        if pa.types.is_integer(column.type) and column.null_count and name in frame:
+            frame[name] = pd.array(pd.arrays.ArrowExtensionArray(column), dtype=_nullable(column.type))
+    # An index with a name is one of the user's columns.
+    frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+    names = unique_names([str(name) for name in frame.columns], notes)
+    columns = {name: column.rename(name) for name, (_, column) in zip(names, frame.items(), strict=True)}
+    return RawTable(columns, notes, has_types=True)
+
+
+def _nullable(kind: pa.DataType) -> str:
+    return str(kind).replace("int", "Int").replace("u", "U")
