@@ -46,7 +46,7 @@ def recognise_label(cells: pd.Series, label: Label, has_types: bool) -> Reading:
         return reading if _has_slips(reading, label) else as_words
     # As classes, 1.1 and 1.10 are two, and "2 kg" is a name.
     is_renamed = reading.form.unit or reading.values.nunique() < _n_spellings_of_fractions(text)
-    return as_words if label.task != "auto" and is_renamed else reading
+    return as_words if is_renamed and (label.task != "auto" or label.classes) else reading
 
 
 def note_on_gap_word(labels: pd.Series, word: str, is_class: bool) -> str:

@@ -124,6 +124,7 @@ def test_a_word_in_a_column_of_numbers_is_a_gap_that_is_reported_and_saved(load)
         (["1", "2", "3+"] * 10, "1", {}, 3),
         (["1.1", "1.10", "1.2"] * 10, "1", {"task": "classification"}, 3),
         (["1", "2"] * 15 + ["other"], "1", {"task": "classification"}, 3),
+        (["5%", "10%", "20%"] * 10, "1", {"order": ["5%", "10%", "20%"]}, 3),
         (["01", "1", "02"] * 10, "1", {}, 3),
     ],
 )
