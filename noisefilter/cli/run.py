@@ -55,9 +55,9 @@ def _fail_early(settings: Settings) -> None:
     if settings.estimator is not None:
         estimator_by_name(settings.estimator, settings.estimator_params)
     if Path(settings.source).stat().st_size <= LARGEST_FILE_TO_TRY_FIRST:
-        labels = load_dataset(settings).labels
-        if settings.order is None:  # validation says more about grades that the order lacks
-            LabelCoding.learn(labels, settings.task)
+        dataset = load_dataset(settings)
+        if dataset.settings.order is None:  # validation says more about grades that the order lacks
+            LabelCoding.learn(dataset.labels, settings.task)
 
 
 def report(result: dict[str, Any], arguments: Namespace, *more_lines: tuple[str, str]) -> None:

@@ -1,9 +1,11 @@
 """Public tables, byte for byte as their publishers give them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from noisefilter.preparing.features import FeatureEncoder
+from tests.commands import run_json
 
 
 @pytest.mark.parametrize(
@@ -31,6 +33,20 @@ def test_it_has_its_published_shape_and_its_numbers(
     has_classes = dataset.coding.task != "regression"
     encoder = FeatureEncoder.learn(dataset.features[labelled], dataset.encoded_labels[labelled], has_classes)
     assert list(encoder.set_aside) == set_aside
+
+
+@pytest.mark.slow
+def test_a_run_takes_the_grades_of_eucalyptus_from_the_file_and_corrects_within_them(shared_data, tmp_path):
+    options = ("--target", "utility", "--task", "ordinal", "--method", "cdf", "--relabel")
+    result = run_json("run", shared_data / "raw" / "eucalyptus.arff", *options, cwd=tmp_path)
+    assert (result["rows"], result["columns"], result["task"]) == (736, 20, "ordinal")
+    assert set(pd.read_parquet(f"{result['output_dir']}/cleaned.parquet")["Utility"]) == {
+        "none",
+        "low",
+        "average",
+        "good",
+        "best",
+    }
 
 
 def test_air_quality_is_hourly_and_has_its_decimals(load, shared_data):
