@@ -14,6 +14,8 @@ from noisefilter.workspace.layout import Workspace
 
 def open_store(workspace: Workspace) -> MlflowClient:
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    # With a tracking server, MLflow would print the run's address into the output of --json.
+    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
     for chatty in ("mlflow", "alembic"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     # Processes that create the tables at the same time break each other.
