@@ -62,6 +62,7 @@ class AutoScorer(BaseEstimator):
         self.view_ = SmoothView.learn(training.features)
         self.has_own_predictions_ = rows.predictions is not None
         sample = Sample(training, self.view_.transform(training.features), folds[chosen])
+        self.model_: ClassNoise | NumberNoise
         with single_threaded_blas():
             self.model_, found = (ClassNoise if has_classes else NumberNoise).fit(sample, self.estimator, seed)
             notes = doubts_about_predictions(sample, seed)
