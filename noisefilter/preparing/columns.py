@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from scipy import stats
 
 from noisefilter.preparing.cells import as_numbers, factorize_text
 from noisefilter.preparing.forms import content_of_type
@@ -15,6 +16,7 @@ Kind = Literal["number", "date", "category"]
 _KIND_OF_CONTENT: dict[str, Kind] = {"number": "number", "duration": "number", "date": "date"}
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|key)$|^unnamed: \d+$)|[a-z]I[dD]$")
 _FEWEST_ROWS_TO_JUDGE_A_COLUMN = 20
+_SIGNIFICANCE = 0.01
 
 
 def kind_of(column: pd.Series) -> Kind:
@@ -39,6 +41,19 @@ def reason_to_set_aside(column: pd.Series, kind: Kind, labels: np.ndarray, has_c
     if filled == len(column) and _copies(column, codes, len(values), labels, has_classes):
         return "a copy of the label"
     return None
+
+
+def bears_on_labels(groups: pd.Series, labels: np.ndarray, has_classes: bool) -> bool:
+    """Whether the labels differ between these groups by more than chance."""
+    filled = groups.notna().to_numpy()
+    codes, labels = pd.factorize(groups[filled])[0], labels[filled]
+    if codes.max(initial=0) == 0 or np.ptp(labels) == 0:
+        return False
+    if has_classes:
+        test = stats.chi2_contingency(stats.contingency.crosstab(codes, labels).count)
+    else:
+        test = stats.kruskal(*(labels[codes == code] for code in range(codes.max() + 1)))
+    return bool(test.pvalue < _SIGNIFICANCE)
 
 
 def _is_numeric_id(column: pd.Series) -> bool:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from noisefilter.errors import InputError, listing
 from noisefilter.preparing.cells import as_numbers, factorize_text, positions_among
-from noisefilter.preparing.columns import Kind, kind_of, reason_to_set_aside
+from noisefilter.preparing.columns import Kind, bears_on_labels, kind_of, reason_to_set_aside
 from noisefilter.preparing.dates import DATE_PARTS
 from noisefilter.preparing.forms import Form, Reading, read_column
 from noisefilter.preparing.names import match_names
@@ -79,7 +79,7 @@ class FeatureEncoder:
                 set_aside[str(name)] = reason
             else:
                 forms[str(name)] = reading.form
-                columns += _columns_from(reading, str(name), position)
+                columns += _columns_from(reading, str(name), position, labels, has_classes)
         if len(columns) > MOST_FEATURES:
             raise InputError(f"The table gives {len(columns):,} features, and at most {MOST_FEATURES:,} are supported.")
         if not columns:
@@ -143,13 +143,18 @@ def _as_frame(table: Table) -> pd.DataFrame:
     return table
 
 
-def _columns_from(reading: Reading, name: str, position: int) -> list[Column]:
+def _columns_from(reading: Reading, name: str, position: int, labels: np.ndarray, has_classes: bool) -> list[Column]:
     values = reading.values
     if reading.form.content == "vector":
         return [Column(name, position, "number", part=at) for at in range(reading.form.length)]
     kind = kind_of(values)
     if kind == "date":
-        parts = [part for part, extract in DATE_PARTS.items() if part == "days" or extract(values).nunique() > 1]
+        # A calendar part that says nothing would only blur the learners that go by distance.
+        parts = [
+            part
+            for part, extract in DATE_PARTS.items()
+            if part == "days" or bears_on_labels(extract(values), labels, has_classes)
+        ]
         return [Column(name, position, kind, part=part) for part in parts]
     return [Column(name, position, kind, _categories(values) if kind == "category" else [])]
 

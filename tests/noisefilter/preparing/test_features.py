@@ -21,15 +21,22 @@ def test_numbers_stand_for_themselves_and_categories_for_their_rank_by_frequency
     assert features.values.dtype == np.float32 and features.is_category.tolist() == [False, True]
 
 
-def test_a_date_gives_its_day_and_the_calendar_parts_that_vary_whatever_its_type():
+def test_a_date_gives_its_day_whatever_its_type():
     dates = pd.Series(pd.to_datetime(["2020-01-02", "2020-02-29", None]))
     forms = dates, dates.dt.date, dates.dt.tz_localize("UTC"), dates.dt.strftime("%d/%m/%Y")
     for trained_on in forms:
         encoder = learn(trained_on.to_frame("on"))
         for given in (*forms[:3], trained_on):
-            np.testing.assert_array_equal(
-                encoder.encode(given.to_frame("on")).values, [[1, 1, 3], [59, 2, 5], [np.nan] * 3]
-            )
+            np.testing.assert_array_equal(encoder.encode(given.to_frame("on")).values, [[1], [59], [np.nan]])
+
+
+@pytest.mark.parametrize("has_classes", [False, True])
+def test_a_date_gives_the_calendar_parts_that_bear_on_the_label(has_classes):
+    frame = pd.DataFrame({"on": pd.date_range("2020-01-01", periods=700)})
+    is_weekend = (frame["on"].dt.day_of_week >= 5).to_numpy(dtype=float)
+    encoder = FeatureEncoder.learn(frame, is_weekend, has_classes)
+    assert [column.part for column in encoder.columns] == ["days", "weekday"]
+    assert encoder.encode(frame[3:4]).values.tolist() == [[3, 5]]
 
 
 def test_one_row_is_read_with_the_order_of_day_and_month_that_training_proved():
