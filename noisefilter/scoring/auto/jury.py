@@ -8,9 +8,9 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator
 
 from noisefilter.preparing.rows import Rows
-from noisefilter.scoring.auto.learners import Targets
 from noisefilter.scoring.auto.own_model import OwnPanel
 from noisefilter.scoring.auto.panel import Panel, Recipe, Sample, blend_weights
+from noisefilter.scoring.auto.targets import Targets
 
 CLASS_RECIPE = Recipe(n_trees=80, leaf_rows=4, column_share=0.4, n_landmarks=400, sharpness=2, boosting_rounds=100)
 MANY_CLASS_RECIPE = Recipe(n_trees=80, leaf_rows=3, column_share=0.4, n_landmarks=600, sharpness=2)

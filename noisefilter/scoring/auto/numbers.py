@@ -1,6 +1,6 @@
 """The noise model for numeric labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,19 +9,23 @@ from sklearn.base import BaseEstimator
 
 from noisefilter.scoring.auto.evidence import no_noise, shown_noise
 from noisefilter.scoring.auto.findings import Findings, beats_chance
-from noisefilter.scoring.auto.learners import Forest, KernelRidge, Targets
 from noisefilter.scoring.auto.mixture import KINDS, Mixture
 from noisefilter.scoring.auto.own_model import OwnPanel
 from noisefilter.scoring.auto.panel import Panel, Recipe, Sample
 from noisefilter.scoring.auto.predictor import Predictor
 from noisefilter.scoring.auto.residuals import Residuals
+from noisefilter.scoring.auto.ridges import KernelRidge
 from noisefilter.scoring.auto.scales import Scale, candidate_scales, fenced
+from noisefilter.scoring.auto.targets import Targets
+from noisefilter.scoring.auto.trees import Forest
 
 # Each round trains on the labels that the one before believed. The early ones only have to find the gross errors.
+_QUICK = Recipe(n_trees=20, leaf_rows=4, column_share=0.7, n_landmarks=200, sharpness=1)
+_FULL = replace(_QUICK, n_trees=40, leaf_rows=2, n_landmarks=400, follow_gradients=True)
 ROUNDS = (
-    Recipe(n_trees=20, leaf_rows=4, column_share=0.7, n_landmarks=200, sharpness=1),
-    Recipe(20, 3, 0.7, 200, 1, boosting_rounds=40, learning_rate=0.3, max_depth=5),
-    Recipe(40, 2, 0.7, 400, 1, boosting_rounds=120, learning_rate=0.15, max_depth=6),
+    _QUICK,
+    replace(_QUICK, leaf_rows=3, boosting_rounds=40, learning_rate=0.3, max_depth=5, follow_gradients=True),
+    replace(_FULL, boosting_rounds=120, learning_rate=0.15, max_depth=6),
 )
 RANKING_FREEDOM = 8
 

@@ -9,8 +9,9 @@ import pandas as pd
 from noisefilter.errors import InputError, listing
 from noisefilter.preparing.labels import LabelCoding
 from noisefilter.scoring.auto.findings import beats_chance
-from noisefilter.scoring.auto.learners import Forest, Targets
 from noisefilter.scoring.auto.panel import Sample
+from noisefilter.scoring.auto.targets import Targets
+from noisefilter.scoring.auto.trees import Forest
 
 ROUNDING_TOLERANCE = 0.02
 

@@ -7,7 +7,9 @@ import numpy as np
 from scipy.optimize import nnls
 
 from noisefilter.preparing.rows import Rows
-from noisefilter.scoring.auto.learners import Boosting, Forest, KernelRidge, Ridge, Targets
+from noisefilter.scoring.auto.ridges import KernelRidge, Ridge
+from noisefilter.scoring.auto.targets import Targets
+from noisefilter.scoring.auto.trees import Boosting, Forest
 
 MOST_LINEAR_COLUMNS = 500
 
@@ -33,6 +35,7 @@ class Recipe:
     boosting_rounds: int = 0
     learning_rate: float = 0.2
     max_depth: int = 4
+    follow_gradients: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,15 @@ class Panel:
     def fit(cls, sample: Sample, targets: Targets, recipe: Recipe, seed: int) -> Self:
         smooth = sample.smooth
         forest = Forest.fit(smooth, targets, recipe.n_trees, recipe.leaf_rows, recipe.column_share, seed)
-        kernel = KernelRidge.fit(smooth, targets, forest.importance, recipe.n_landmarks, recipe.sharpness, seed)
+        kernel = KernelRidge.fit(
+            smooth,
+            targets,
+            forest.importance,
+            recipe.n_landmarks,
+            recipe.sharpness,
+            seed,
+            follow_gradients=recipe.follow_gradients,
+        )
         columns = np.sort(np.argsort(-forest.importance, kind="stable")[:MOST_LINEAR_COLUMNS])
         boosting = None
         if recipe.boosting_rounds:

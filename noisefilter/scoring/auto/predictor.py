@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from noisefilter.scoring.auto.learners import Forest, Targets
 from noisefilter.scoring.auto.own_model import OwnPanel
 from noisefilter.scoring.auto.panel import Panel, Sample, blend_weights
 from noisefilter.scoring.auto.residuals import LabelSpread, Residuals
 from noisefilter.scoring.auto.scales import Scale, quantiles
+from noisefilter.scoring.auto.targets import Targets
+from noisefilter.scoring.auto.trees import Forest
 
 MAIN_COLUMNS = 8
 

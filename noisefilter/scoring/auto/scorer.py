@@ -13,11 +13,11 @@ from noisefilter.preparing.folds import assign_folds
 from noisefilter.preparing.rows import Rows
 from noisefilter.scoring.auto.classes import ClassNoise
 from noisefilter.scoring.auto.findings import Findings
-from noisefilter.scoring.auto.learners import FOLDS
 from noisefilter.scoring.auto.numbers import NumberNoise
 from noisefilter.scoring.auto.own_predictions import doubts_about_predictions
 from noisefilter.scoring.auto.panel import Sample
 from noisefilter.scoring.auto.smooth_view import SmoothView
+from noisefilter.scoring.auto.targets import FOLDS
 from noisefilter.scoring.protocol import Scores
 from noisefilter.selection.cuts import best_row_of_each_class
 from noisefilter.selection.oss import VC_DIMENSION

@@ -3,7 +3,9 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from noisefilter.preparing.features import Features
-from noisefilter.scoring.auto.learners import Boosting, Forest, KernelRidge, Ridge, Targets
+from noisefilter.scoring.auto.ridges import KernelRidge, Ridge
+from noisefilter.scoring.auto.targets import Targets
+from noisefilter.scoring.auto.trees import Boosting, Forest
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(600, 3)).astype(np.float32)
