@@ -95,6 +95,10 @@ class Outcome:
             facts["notes"].append("The estimator takes no sample weights, so filtering could only remove rows.")
         if self.dataset.settings.trusted_at_random and evaluation.basis == "noisy labels":
             facts["notes"].append(f"Under {FEWEST_TRUSTED_JUDGES} trusted rows were held out: too few to judge by.")
+        if evaluation.comparison.shifted_mean:
+            facts["notes"].append(
+                "Filtering moved the average prediction. Noisy labels cannot say if that removed a bias or made one."
+            )
         return facts | {
             "rows_dropped": int((done == "drop").sum()),
             "rows_relabelled": int((done == "relabel").sum()),

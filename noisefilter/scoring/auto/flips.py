@@ -17,7 +17,7 @@ EVIDENCE_FOR_SCATTER_BETWEEN_TWO = 1.0
 EVIDENCE_FOR_STEPS = 1.5
 EVIDENCE_FOR_CONFUSION = 2.5
 EVIDENCE_TO_AFFECT_RANKING = -1.0
-# Added for faint noise, which costs little to leave, and for noise that would explain most of a label away.
+# Added for faint noise, which costs little to leave, and for noise so heavy that weak features are likelier.
 CAUTION = 1.5
 FAINT_NOISE = 0.04
 HEAVY_NOISE = 0.47
@@ -45,12 +45,11 @@ def estimate_flips(scores: np.ndarray, codes: np.ndarray, ranks: np.ndarray | No
     is_rare = shares < RARE_SHARE_OF_EVEN / n_present
     scatter, plateau = _scatter(scores, codes, shares, is_rare)
     flip_rate = min(scatter.sum() * (1 - 1 / n_present), 0.7)
-    if n_present == 2:
-        minority = shares[shares > 0].min()
-        needed, explained_away = EVIDENCE_FOR_SCATTER_BETWEEN_TWO, flip_rate * (1 - minority) / minority
-    else:
-        needed, explained_away = EVIDENCE_FOR_SCATTER, flip_rate
-    needed += CAUTION * (flip_rate < FAINT_NOISE or explained_away > 0.6) + 3 * CAUTION * (flip_rate > HEAVY_NOISE)
+    needed = EVIDENCE_FOR_SCATTER_BETWEEN_TWO if n_present == 2 else EVIDENCE_FOR_SCATTER
+    minority = shares[shares > 0].min()
+    # With two classes, no third can confirm that a small class's hard rows are really strays.
+    endangers_minority = n_present == 2 and minority < 0.2 and flip_rate > minority / 2
+    needed += CAUTION * (flip_rate < FAINT_NOISE or endangers_minority) + 3 * CAUTION * (flip_rate > HEAVY_NOISE)
 
     # From here on, each wrong label is described by its odds against the right one.
     odds = np.tile(scatter / (1 - flip_rate), (len(shares), 1))
@@ -89,9 +88,11 @@ def _scatter(
     typical = np.argsort((strays + np.sqrt(strays + 1)) / expected, kind="stable")[(len(present) - 1) // 2]
     against_typical = stats.binom(strays + strays[typical], expected / (expected + expected[typical]))
     fewer = against_typical.cdf(strays) < 0.005
-    alike = ~fewer & (against_typical.sf(strays - 1) >= 0.02)
-
-    plateau = find_plateau(walks[alike].sum(axis=0))
+    # The lower of only two may be low by luck, so the other is pooled with it after all if they fit one floor.
+    levels = (0.05, 0.0005) if len(present) == 2 else (0.02,)
+    poolings = [~fewer & (against_typical.sf(strays - 1) >= level) for level in levels]
+    fits = [(find_plateau(walks[pooled].sum(axis=0)), pooled) for pooled in poolings]
+    plateau, alike = max(fits, key=lambda fit: fit[0].evidence)
     rates = plateau.rate * shape / np.average(shape[alike], weights=exposure[alike])
     rates = np.where(fewer, np.minimum(rates, strays / exposure), rates)
 

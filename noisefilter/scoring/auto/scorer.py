@@ -29,6 +29,10 @@ ROWS_OF_EVERY_CLASS = 20
 # The paper's h = 100 lets OSS remove almost nothing from a few hundred rows, however blatant the errors.
 ROWS_PER_VC_DIMENSION = 20
 SMALLEST_WEIGHT = 1e-3
+NO_EVIDENCE = (
+    "No evidence of label noise: the surprises look like ordinary overlap or scatter, though noise can hide in those. "
+    "The scores still rank the rows, for a check by hand."
+)
 
 
 class AutoScorer(BaseEstimator):
@@ -110,8 +114,8 @@ class AutoScorer(BaseEstimator):
             notes = notes + _mostly_wrong_labels(rows, chance_wrong)
         if not self.model_.has_signal:
             notes = [*notes, "No signal: the features do not predict the label, so wrong labels cannot be told apart."]
-        elif not chance_wrong.any():
-            notes = [*notes, "No evidence of label noise. The scores still rank the rows, for a manual check."]
+        elif chance_wrong.max() < 0.01:
+            notes = [*notes, NO_EVIDENCE]
         return Scores(
             noise_score=found.suspicion * doubted,
             noise_estimate=found.expected_error * doubted,

@@ -236,4 +236,4 @@ def test_relabelling_corrects_the_returned_labels_and_keeps_the_given_ones_on_re
     decisions = noise_filter.decisions_
     assert len(X_kept) == 800 and decisions["given_label"].equals(noisy.labels)
     assert ((y_kept != noisy.labels) == (decisions["action"] == "relabel")).all()
-    assert ((y_kept != y) if table is tables.classes else (y_kept - y).abs() > 1).mean() < 0.07
+    assert ((y_kept != y) if table is tables.classes else (y_kept - y).abs() > 1).mean() < noisy.wrong.mean() / 2
