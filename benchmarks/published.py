@@ -30,7 +30,7 @@ def measure_verdict(problem: Problem, method: str = "auto") -> dict[str, Any]:
     settings = Settings(source="table", target="label", task=problem.coding.task, method=method)
     dataset = Dataset(settings, problem.X.assign(label=problem.y))
     split = split_rows(dataset)
-    models = train_both(dataset, split.training, score_rows(dataset, split.training).select().decisions_)
+    models = train_both(dataset, split.training, score_rows(dataset, split.training).select())
     evaluation = evaluate_models(dataset, split, models)
     truth = {}
     for name, model in (("before", models.before), ("after", models.after)):

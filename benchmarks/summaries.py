@@ -89,7 +89,7 @@ def noise_rates(results: pd.DataFrame) -> pd.DataFrame:
     return by_noise.groupby("noise").mean()
 
 
-def verdicts(results: pd.DataFrame) -> pd.DataFrame:
+def verdicts(results: pd.DataFrame, by: tuple[str, ...] = ("task",)) -> pd.DataFrame:
     """How often each verdict came, and how often the clean test rows said the opposite."""
     runs = _of(_noisy(results), "verdict")
     if not len(runs):
@@ -97,8 +97,9 @@ def verdicts(results: pd.DataFrame) -> pd.DataFrame:
     change = runs["true_after"] - runs["true_before"]
     shares = pd.DataFrame({name: runs["verdict"] == name for name in ("helped", "inconclusive", "hurt")})
     shares["wrong"] = (shares["helped"] & (change > 0)) | (shares["hurt"] & (change < 0))
-    by_task = shares.groupby("task")
-    return by_task.mean().assign(runs=by_task.size()).rename(index=TASKS)
+    grouped = shares.groupby([runs.reset_index()[name].replace(TASKS).to_numpy() for name in by])
+    table = grouped.mean().assign(runs=grouped.size())
+    return table.set_axis([", ".join(map(str, key)) for key in table.index]) if len(by) > 1 else table
 
 
 def markdown(table: pd.DataFrame) -> str:

@@ -13,13 +13,14 @@ NOISY_FREEDOMS = (4, 10)
 LEAST_GAIN = 12
 GAIN_PER_ROW = 0.012
 GAIN_PER_WRONG_ROW = 1.5
+# Beyond this error, in usual ranges of the label, residuals take on the label's own odd shape, so more gain is needed.
+SHARP_PREDICTION = 0.07
 MOST_NOISE = 0.5
 END_SHARE = 0.15
 
 
 def shown_noise(residuals: Residuals) -> Mixture:
     """Add kinds of noise, best first, while they clearly improve the fit and behave like noise."""
-    n_rows = len(residuals.labels)
     likelihood, mixture = _best_fit(residuals, (), CLEAN_FREEDOMS)
     kinds: tuple[str, ...] = ()
     untried = list(KINDS)
@@ -29,10 +30,10 @@ def shown_noise(residuals: Residuals) -> Mixture:
         untried.remove(kind)
         better, candidate = fits[kind]
         share = candidate.shares[list(KINDS[kind])].sum()
-        if better - likelihood < max(LEAST_GAIN, n_rows * min(GAIN_PER_ROW, GAIN_PER_WRONG_ROW * share)):
-            break
         densities = candidate.weighted_densities(residuals)
         chance = densities[list(KINDS[kind])].sum(axis=0) / densities.sum(axis=0)
+        if better - likelihood < _gain_needed(residuals, kind, chance):
+            break
         is_natural = not _strikes_both_ends(residuals, chance, share) or 1 - candidate.shares[RIGHT].sum() > MOST_NOISE
         if is_natural or (kind != "slipped" and _is_second_hump(residuals, chance)):
             # What fits best belongs to the data. Displacing and redrawing can each mimic the other, so both are out.
@@ -49,6 +50,17 @@ def no_noise(residuals: Residuals) -> Mixture:
 def _best_fit(residuals: Residuals, kinds: tuple[str, ...], freedoms: tuple[float, ...]) -> tuple[float, Mixture]:
     fits = [Mixture.fit(residuals, kinds, freedom, sceptical=True) for freedom in freedoms]
     return max(((fit.log_likelihood(residuals), fit) for fit in fits), key=lambda pair: pair[0])
+
+
+def _gain_needed(residuals: Residuals, kind: str, chance: np.ndarray) -> float:
+    vagueness = max(1.0, float(np.median(residuals.own_variance)) / SHARP_PREDICTION**2)
+    # A label ten times too large stands out however vague the prediction is. One ten times too small does not.
+    if (
+        kind == "slipped"
+        and np.average(np.abs(residuals.labels) > np.abs(residuals.suggested), weights=chance + 1e-12) > 0.3
+    ):
+        vagueness = 1.0
+    return max(LEAST_GAIN, min(GAIN_PER_ROW * vagueness * len(chance), GAIN_PER_WRONG_ROW * chance.sum()))
 
 
 def _is_second_hump(residuals: Residuals, chance_wrong: np.ndarray) -> bool:

@@ -13,7 +13,6 @@ from noisefilter.scoring.auto.plateau import Plateau, find_plateau, opening_coun
 
 # The log Bayes factors needed. The more a pattern looks like overlap, the more it needs.
 EVIDENCE_FOR_SCATTER = 0.5
-EVIDENCE_FOR_SCATTER_BETWEEN_TWO = 1.0
 EVIDENCE_FOR_STEPS = 1.5
 EVIDENCE_FOR_CONFUSION = 2.5
 EVIDENCE_TO_AFFECT_RANKING = -1.0
@@ -45,7 +44,7 @@ def estimate_flips(scores: np.ndarray, codes: np.ndarray, ranks: np.ndarray | No
     is_rare = shares < RARE_SHARE_OF_EVEN / n_present
     scatter, plateau = _scatter(scores, codes, shares, is_rare)
     flip_rate = min(scatter.sum() * (1 - 1 / n_present), 0.7)
-    needed = EVIDENCE_FOR_SCATTER_BETWEEN_TWO if n_present == 2 else EVIDENCE_FOR_SCATTER
+    needed = EVIDENCE_FOR_SCATTER
     minority = shares[shares > 0].min()
     # With two classes, no third can confirm that a small class's hard rows are really strays.
     endangers_minority = n_present == 2 and minority < 0.2 and flip_rate > minority / 2
@@ -80,9 +79,15 @@ def _scatter(
     strays, others = np.array([opening_counts(counts) for counts in walks]).T
     exposure = strays + others
 
-    # A wrong label is drawn either evenly or in proportion to how common it is.
-    shapes = [np.ones(len(present))] + [shares[present] * len(present)] * (len(present) > 2)
-    shape = max(shapes, key=lambda s: stats.poisson.logpmf(strays, s * exposure * strays.sum() / (s @ exposure)).sum())
+    # A wrong label is drawn either evenly or in proportion to how common it is. A majority label has few rows that
+    # are surely not its own, so it has no say in which.
+    def fit_of(shape: np.ndarray) -> float:
+        seen, expected = strays[shares[present] < 0.5], (exposure * shape)[shares[present] < 0.5]
+        return stats.poisson.logpmf(seen, expected * seen.sum() / expected.sum()).sum()
+
+    shape = np.ones(len(present))
+    if len(present) > 2 and fit_of(shares[present]) > fit_of(shape) + 2 * (shares.max() > 0.5):
+        shape = shares[present] * len(present)
     # Overlap only adds strays, so the typical label is the lower median: with two classes, the purer side.
     expected = exposure * shape
     typical = np.argsort((strays + np.sqrt(strays + 1)) / expected, kind="stable")[(len(present) - 1) // 2]

@@ -49,6 +49,7 @@ class Mixture:
         densities[SMOOTH] = self._right_density(standardised[0]) * jacobians[0] + 1e-300
         if self.shares[SLIPPED]:
             densities[SLIPPED] = (self._right_density(standardised[1:]) * jacobians[1:]).mean(axis=0)
+            densities[SLIPPED, residuals.labels == 0] = 0
         for part, shift, width in zip((LOW, HIGH), self.shifts, self.shift_widths, strict=True):
             if self.shares[part]:
                 variance = width**2 + residuals.own_variance
