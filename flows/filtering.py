@@ -31,6 +31,6 @@ def filter_labels(settings: Settings, workspace: str = ".noisefilter") -> dict[s
         sides = split(dataset, run.workspace)
         scored: Any = score(dataset, sides)  # mypy takes any scikit-learn estimator for a coroutine here
         noise_filter, decisions = select(dataset, sides, scored)
-        models = retrain(dataset, sides, decisions)
+        models = retrain(dataset, sides, noise_filter)
         evaluation = evaluate(dataset, sides, models)
         return publish(Outcome(dataset, sides, noise_filter, decisions, models, evaluation), validation, run)

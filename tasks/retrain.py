@@ -1,7 +1,6 @@
 import logging
 
-import pandas as pd
-
+from noisefilter.estimators.noise_filter import NoiseFilter
 from noisefilter.evaluation.retraining import ModelPair, train_both
 from noisefilter.evaluation.split import Split
 from noisefilter.reading.dataset import Dataset
@@ -11,7 +10,7 @@ logger = logging.getLogger(__name__)
 
 
 @step
-def retrain(dataset: Dataset, sides: Split, decisions: pd.DataFrame) -> ModelPair:
+def retrain(dataset: Dataset, sides: Split, noise_filter: NoiseFilter) -> ModelPair:
     """Fit the learner on the training rows, with and without filtering."""
     logger.info("Training with and without filtering")
-    return train_both(dataset, sides.training, decisions[sides.training])
+    return train_both(dataset, sides.training, noise_filter)

@@ -66,6 +66,7 @@ class _FilteredEstimator(BaseEstimator):
             training_labels(self.decisions_, noise_filter.coding_),
             self.decisions_["weight"].to_numpy(),
             noise_filter.coding_,
+            encoder=noise_filter.encoder_,
             estimator=self.estimator,
             grades_as_classes=True,
             seed=draw_seed(noise_filter.random_state),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -184,7 +185,7 @@ class NoiseFilter(BaseEstimator):
 
         if fit_params and getattr(self.scorer_, "estimator", None) is None:
             raise InputError(f"fit has no argument {listing(fit_params)}, and there is no estimator to pass it to.")
-        rows = replace(self._rows(table, given, trusted), fit_params=fit_params)
+        rows = replace(self._rows(table, given, trusted), set_aside=list(self.set_aside_), fit_params=fit_params)
         if predictions is not None:
             if self.estimator is not None or isinstance(self.scorer_, CDFScorer | DenoiseScorer):
                 raise InputError(
@@ -255,6 +256,8 @@ class NoiseFilter(BaseEstimator):
         assessed = why == ""
         scores = score_new(rows.take(assessed)) if score_new and assessed.any() else no_scores()
         protected = self._protected(table, given, trusted)[assessed]
+        if isinstance(n_drop, Integral):
+            n_drop = min(int(n_drop), int((~protected).sum()))
         removed = self._cut.removes(scores, protected) if n_drop is None else fixed_cut(scores, n_drop, protected)[1]
         conflicts = conflict_groups(feature_digests(rows.features), rows.labels)
         assessment = Assessment(given, rows.labels, weights, why, conflicts, protected, scores)

@@ -80,13 +80,15 @@ def _further_folds(dataset: Dataset, split: Split, usable: np.ndarray) -> list[H
     for fold in range(folds.max() + 1):
         logger.info("  cross-fitting, part %d of %d", fold + 1, folds.max() + 1)
         training = folds != fold
-        models = train_both(dataset, training, score_rows(dataset, training).select().decisions_)
+        models = train_both(dataset, training, score_rows(dataset, training).select())
         parts.append(_predict(dataset, split, folds == fold, models))
     return parts
 
 
 def _test_table(dataset: Dataset, models: ModelPair) -> HeldOut:
     assert dataset.test is not None
+    if dataset.test.reset_index(drop=True).equals(dataset.table.reset_index(drop=True)):
+        raise InputError("The test table is the source itself. It needs rows that the models are not trained on.")
     test = dataset.test.dropna(subset=dataset.settings.target)
     given = test[dataset.settings.target]
     labels = dataset.coding.encode(given)

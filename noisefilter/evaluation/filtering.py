@@ -1,14 +1,13 @@
 """Apply a dataset's settings to the library's filter."""
 
-from numbers import Integral
-
 import numpy as np
 import pandas as pd
 
 from noisefilter.estimators.noise_filter import NoiseFilter
-from noisefilter.preparing.cells import cell_text
-from noisefilter.reading.dataset import Dataset
+from noisefilter.preparing.cells import cell_text, positions_among
+from noisefilter.reading.dataset import Dataset, row_digests
 from noisefilter.scoring.denoise import DenoiseScorer
+from noisefilter.selection.decisions import conflict_groups
 
 
 def score_rows(dataset: Dataset, chosen: np.ndarray) -> NoiseFilter:
@@ -22,7 +21,7 @@ def score_rows(dataset: Dataset, chosen: np.ndarray) -> NoiseFilter:
         method=DenoiseScorer(negative_weights="flip") if settings.negative_weights == "flip" else settings.method,
         order=list(coding.classes) if coding.task == "ordinal" else None,
         protected_classes=[name for name in settings.protect if name not in absent] or None,
-        n_drop=round(settings.drop * chosen.mean()) if isinstance(settings.drop, Integral) else settings.drop,
+        n_drop=_part_of_count(dataset, chosen, settings.drop) if isinstance(settings.drop, int) else settings.drop,
         relabel=settings.relabel,
         vc_dimension=settings.vc_dimension,
         eta=settings.eta,
@@ -38,6 +37,13 @@ def score_rows(dataset: Dataset, chosen: np.ndarray) -> NoiseFilter:
     )
 
 
+def _part_of_count(dataset: Dataset, chosen: np.ndarray, count: int) -> int:
+    """Share a fixed count between the chosen rows and the rest, by how many of each may be dropped."""
+    protected = ~np.isnan(positions_among(dataset.labels, dict.fromkeys(dataset.settings.protect)))
+    droppable = dataset.labels.notna().to_numpy() & (dataset.weights > 0) & ~dataset.trusted & ~protected
+    return round(count * droppable[chosen].sum() / droppable.sum()) if droppable.any() else count
+
+
 def decide_all_rows(dataset: Dataset, held_out: np.ndarray, noise_filter: NoiseFilter) -> pd.DataFrame:
     """The filter's decisions on the rows it was fitted on and its judgement of the rest, in the table's order."""
     decisions = noise_filter.decisions_
@@ -50,6 +56,8 @@ def decide_all_rows(dataset: Dataset, held_out: np.ndarray, noise_filter: NoiseF
             trusted=dataset.trusted[held_out],
             n_drop=drop - int(noise_filter.n_drop or 0) if isinstance(drop, int) else drop,
         )
-        judged["conflict_group"] += decisions["conflict_group"].nunique()
         decisions = pd.concat([decisions, judged]).iloc[np.argsort(np.argsort(held_out, kind="stable"))]
+        # Identical rows can lie on both sides of a split by time or group.
+        digests = row_digests(dataset.features[list(noise_filter.encoder_.forms)])
+        decisions["conflict_group"] = conflict_groups(digests, dataset.encoded_labels)
     return decisions.rename_axis("row_id").reset_index()

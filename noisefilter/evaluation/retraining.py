@@ -1,11 +1,13 @@
 """Fit the same learner with and without filtering."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 
+from noisefilter.errors import InputError
+from noisefilter.estimators.noise_filter import NoiseFilter
 from noisefilter.reading.dataset import Dataset
 from noisefilter.selection.decisions import training_labels
 from noisefilter.training.model import TableModel
@@ -31,14 +33,23 @@ def configured_estimator(dataset: Dataset) -> BaseEstimator | None:
     return estimator
 
 
-def train_both(dataset: Dataset, training: np.ndarray, decisions: pd.DataFrame) -> ModelPair:
-    """`decisions` covers the training rows."""
+def train_both(dataset: Dataset, training: np.ndarray, noise_filter: NoiseFilter) -> ModelPair:
+    """`noise_filter` was fitted on the training rows."""
+    decisions = noise_filter.decisions_
     features, estimator = dataset.features[training], configured_estimator(dataset)
 
     def fit(labels: np.ndarray, weights: np.ndarray) -> TableModel:
-        return TableModel.fit(
-            features, labels, weights, dataset.coding, estimator=estimator, seed=dataset.settings.seed
-        )
+        options: dict[str, Any] = {
+            "encoder": noise_filter.encoder_,
+            "estimator": estimator,
+            "seed": dataset.settings.seed,
+        }
+        try:
+            return TableModel.fit(features, labels, weights, dataset.coding, **options)
+        except (ValueError, TypeError) as error:
+            if estimator is None:
+                raise
+            raise InputError(f"{dataset.settings.estimator} could not be fitted: {error}") from error
 
     given, user_weights = dataset.encoded_labels[training], dataset.weights[training]
     labels, weights = training_labels(decisions, dataset.coding), decisions["weight"].to_numpy()

@@ -32,7 +32,7 @@ def split_rows(dataset: Dataset, earlier: pd.Series | None = None) -> Split:
     settings, labelled = dataset.settings, ~np.isnan(dataset.encoded_labels)
     has_classes = dataset.coding.task != "regression"
     encoder = FeatureEncoder.learn(dataset.features[labelled], dataset.encoded_labels[labelled], has_classes)
-    digests = row_digests(dataset.features[list(encoder.forms)])
+    digests = row_digests(dataset.features[sorted(encoder.forms)])
     keys = _keys(dataset, digests)
     before = pd.Series(np.nan, index=keys) if earlier is None else earlier.astype(float).reindex(keys)
     trained_on, held_before = (before == 0).to_numpy(), (before == 1).to_numpy()
@@ -44,8 +44,9 @@ def split_rows(dataset: Dataset, earlier: pd.Series | None = None) -> Split:
         raise InputError(f"Column {getattr(settings, part)!r} has too few different values to split by {part}.")
     if time is not None:
         moments = time_ranks(time)
-        newest = _fill_share(moments, -np.arange(moments.max() + 1.0), settings.holdout)
-        return Split(newest & ~trained_on, units, keys)
+        # The newest rows often await their labels, so the share is counted among those that have one.
+        newest = _fill_share(moments[labelled], -np.arange(moments[labelled].max() + 1.0), settings.holdout)
+        return Split((moments >= moments[labelled][newest].min(initial=moments.max() + 1)) & ~trained_on, units, keys)
 
     def any_row(marked: np.ndarray) -> np.ndarray:
         return np.bincount(units, weights=marked) > 0
@@ -56,9 +57,8 @@ def split_rows(dataset: Dataset, earlier: pd.Series | None = None) -> Split:
         priority[any_row(dataset.trusted)] -= 1
     priority[any_row(held_before)] = -np.inf
     priority[any_row(trained_on)] = np.inf
-    held_out = (_fill_share(units, priority, settings.holdout) | any_row(held_before)[units]) & ~any_row(trained_on)[
-        units
-    ]
+    held_out = _fill_share(units, priority, settings.holdout) | any_row(held_before)[units]
+    held_out &= ~any_row(trained_on)[units]
     if has_classes:
         never_trained = labelled & ~np.isin(dataset.encoded_labels, dataset.encoded_labels[~held_out])
         held_out &= ~any_row(never_trained)[units]

@@ -99,9 +99,10 @@ def compare(rows: HeldOut, coding: LabelCoding, *, labels_are_trusted: bool) -> 
 
 def _judged(measure: str, gain: Gain) -> Comparison:
     verdict: Verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "inconclusive"
-    return Comparison(
-        verdict, measure, gain, "for" if gain.estimate > 0 else "against" if gain.estimate < 0 else "neither"
-    )
+    # A lean is an estimate halfway to a verdict, about one standard error from 0. Anything less is a coin toss.
+    if abs(gain.estimate) <= (gain.high - gain.low) / 4:
+        return Comparison(verdict, measure, gain, "neither")
+    return Comparison(verdict, measure, gain, "for" if gain.estimate > 0 else "against")
 
 
 def should_apply(comparison: Comparison, method: str) -> bool:

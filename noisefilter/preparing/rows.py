@@ -1,6 +1,6 @@
 """Labelled rows in the form that every scorer and learner takes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -37,6 +37,8 @@ class Rows:
         Rows whose label is known to be right.
     predictions : ndarray, optional
         The user's own out-of-fold predictions: a number or rank per row, or one column per class.
+    set_aside : list of str
+        The columns of the user's table that are not features.
     fit_params : dict
         Further arguments for the `fit` of the user's own estimator.
     """
@@ -49,6 +51,7 @@ class Rows:
     positions: np.ndarray
     trusted: np.ndarray | None = None
     predictions: np.ndarray | None = None
+    set_aside: Sequence[str] = ()
     fit_params: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:

@@ -58,6 +58,9 @@ class BoostedLearner:
             settings |= class_objective(rows.n_classes)
         else:
             centre, spread = float(rows.labels.min()), float(np.ptp(rows.labels)) / 100 or 1.0
+        # XGBoost counts weights as rows, so with weights that add up to 1 it would never split.
+        if (typical := np.median(weights)) < 0.1:
+            weights = weights / typical
         matrix = booster_matrix(rows.features, (rows.labels - centre) / spread, weight=weights)
         return cls(xgb.train(settings, matrix, DEFAULT_ROUNDS), rows.n_classes if as_classes else None, centre, spread)
 

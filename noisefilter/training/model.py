@@ -30,18 +30,31 @@ class TableModel:
         weights: np.ndarray,
         coding: LabelCoding,
         *,
+        encoder: FeatureEncoder | None = None,
         estimator: BaseEstimator | None = None,
         grades_as_classes: bool = False,
         seed: int = 0,
         fit_params: Mapping[str, Any] | None = None,
     ) -> Self:
-        """Fit on the rows that have an (encoded) label and a positive weight. None means XGBoost."""
+        """Fit on the rows that have an (encoded) label and a positive weight. No estimator means XGBoost.
+
+        After filtering, give the filter's encoder: among the kept rows, the best feature can pass for the label's copy.
+        """
         used = np.flatnonzero(~np.isnan(labels) & (weights > 0))
         if not len(used):
             raise InputError("No row is left to train on.")
         used_table = table if len(used) == len(labels) else take_rows(table, used)
-        encoder = FeatureEncoder.learn(used_table, labels[used], has_classes=coding.task != "regression")
-        rows = Rows(encoder.encode(used_table), labels[used], coding, used, table, used, fit_params=fit_params or {})
+        encoder = encoder or FeatureEncoder.learn(used_table, labels[used], has_classes=coding.task != "regression")
+        rows = Rows(
+            encoder.encode(used_table),
+            labels[used],
+            coding,
+            used,
+            table,
+            used,
+            set_aside=list(encoder.set_aside),
+            fit_params=fit_params or {},
+        )
         if estimator is not None:
             return cls(coding, encoder, OwnLearner.fit(estimator, rows, weights[used], seed=seed))
         if fit_params:

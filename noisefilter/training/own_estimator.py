@@ -12,12 +12,14 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 from xgboost import XGBModel
 
 from noisefilter.errors import InputError
 from noisefilter.preparing.features import Features, Table
 from noisefilter.preparing.labels import Task
+from noisefilter.preparing.names import match_names
 from noisefilter.preparing.rows import Rows
 from noisefilter.preparing.scaling import dense_transformer
 
@@ -56,13 +58,18 @@ def seeded_clone(estimator: BaseEstimator, seed: int) -> BaseEstimator:
 
 @dataclass(frozen=True, eq=False)
 class OwnLearner:
-    """A fitted estimator. `encoding` is None when it takes the table as the user gave it."""
+    """A fitted estimator. `encoding` is None when it takes the table as the user gave it.
+
+    In that case `columns` are those of a frame that it was given, and `fills` stand in for gaps that it cannot take.
+    """
 
     estimator: BaseEstimator
     encoding: BaseEstimator | None
     class_codes: np.ndarray | None
     n_classes: int
     took_weights: bool
+    columns: list[Any] | None
+    fills: dict[Any, float]
 
     @classmethod
     def fit(
@@ -81,9 +88,16 @@ class OwnLearner:
             params[weight_name] = weights
         target = _target(estimator, rows)
 
-        encoding = None
+        table, encoding, columns = rows.as_given(), None, None
+        fills: dict[Any, float] = {}
+        if isinstance(table, pd.DataFrame):
+            # A pipeline chooses its own columns, and may well want the free text.
+            if not any(isinstance(part, Pipeline) for part in (estimator, *estimator.get_params().values())):
+                table = table[[name for name in table.columns if str(name) not in rows.set_aside]]
+                fills = {} if get_tags(estimator).input_tags.allow_nan else table.median(numeric_only=True).to_dict()
+            columns = list(table.columns)
         try:
-            fitted = seeded_clone(estimator, seed).fit(rows.as_given(), target, **params)
+            fitted = seeded_clone(estimator, seed).fit(table, target, **params)
         except (ValueError, TypeError):
             encoding = dense_transformer(rows.features.is_category, StandardScaler())
             fitted = seeded_clone(estimator, seed).fit(encoding.fit_transform(rows.features.values), target, **params)
@@ -93,7 +107,7 @@ class OwnLearner:
             _, first_row = np.unique(target, return_index=True)
             code_of = dict(zip(target[first_row].tolist(), rows.codes[first_row], strict=True))
             class_codes = np.array([code_of[label] for label in np.asarray(fitted.classes_).tolist()])
-        return cls(fitted, encoding, class_codes, rows.n_classes, weight_name is not None)
+        return cls(fitted, encoding, class_codes, rows.n_classes, weight_name is not None, columns, fills)
 
     def outputs(self, features: Features, table: Table) -> np.ndarray:
         """Numbers from a regressor. From a classifier, one column per class, absent ones included."""
@@ -120,10 +134,13 @@ class OwnLearner:
     def _inputs(self, features: Features, table: Table) -> Table:
         if self.encoding is not None:
             return self.encoding.transform(features.values)
-        names = getattr(self.estimator, "feature_names_in_", None)
-        if names is not None and isinstance(table, pd.DataFrame) and set(names) <= set(table.columns):
-            return table[list(names)]
-        return table
+        if self.columns is None or not isinstance(table, pd.DataFrame):
+            return table
+        found = match_names(list(map(str, self.columns)), list(map(str, table.columns)))
+        names = [name for name in self.columns if str(name) in found]
+        table = table.rename(columns=str)[[found[str(name)] for name in names]].set_axis(names, axis=1)
+        with_gaps = [name for name in self.fills if table[name].hasnans]
+        return table.astype(dict.fromkeys(with_gaps, float)).fillna({name: self.fills[name] for name in with_gaps})
 
 
 def _final_step(estimator: BaseEstimator) -> BaseEstimator:

@@ -81,3 +81,25 @@ def test_a_regressor_for_grades_predicts_valid_grades():
 def test_the_wrong_kind_of_estimator_is_refused():
     with pytest.raises(InputError, match="needs a classifier"):
         FilteredClassifier(Ridge()).fit(*tables.classes(50))
+
+
+def test_a_feature_that_equals_the_label_only_after_filtering_is_still_used():
+    X, _ = tables.classes(1000)
+    truth = X["colour"] == "red"
+    model = FilteredClassifier().fit(
+        X.assign(red=truth).drop(columns="colour"), flip_at_random(truth, 0.1, random_state=0).labels
+    )
+    assert model.score(X.assign(red=truth), truth) == 1
+
+
+def test_a_bare_estimator_never_sees_an_id_or_a_copy_of_the_label_and_survives_a_new_gap():
+    X, y = tables.classes(300)
+    X = X[["size", "age"]].assign(row_id=np.arange(300), code=(y == "dog") * 7)
+    model = FilteredClassifier(LogisticRegression()).fit(X, y)
+    assert list(model.estimator_.feature_names_in_) == ["size", "age"]
+    assert model.score(X[["size"]].assign(age=np.nan), y) > 0.75
+
+
+def test_weights_that_add_up_to_one_train_as_well_as_any():
+    X, y = tables.classes(300)
+    assert FilteredClassifier().fit(X, y, sample_weight=np.full(300, 1 / 300)).score(X, y) > 0.9

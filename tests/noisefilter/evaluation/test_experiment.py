@@ -16,7 +16,7 @@ def outcome_of(dataset):
     split = split_rows(dataset)
     noise_filter = score_rows(dataset, split.training).select()
     decisions = decide_all_rows(dataset, split.held_out, noise_filter)
-    models = train_both(dataset, split.training, decisions[split.training])
+    models = train_both(dataset, split.training, noise_filter)
     return Outcome(dataset, split, noise_filter, decisions, models, evaluate_models(dataset, split, models))
 
 
@@ -96,3 +96,32 @@ def test_a_named_estimator_is_the_one_compared_and_its_lack_of_weights_is_record
     outcome = outcome_of(tables.dataset(*noisy_numbers(2500), **knn))
     assert outcome.model.learner.estimator.n_neighbors == 3
     assert any("takes no sample weights" in note for note in outcome.facts["notes"])
+
+
+def test_a_fixed_count_is_met_when_every_held_out_row_is_trusted():
+    X, y = tables.classes(200)
+    dataset = tables.dataset(X.assign(ok=X.index < 50), y, trusted="ok", trusted_at_random=True, drop=10)
+    assert outcome_of(dataset).facts["rows_flagged"] == 10
+
+
+def test_with_time_the_newest_labelled_rows_judge_and_conflicts_are_found_across_the_split():
+    X, y = tables.classes(100)
+    X.loc[79], y[79] = X.loc[0], {"cat": "dog", "dog": "cat"}[y[0]]
+    outcome = outcome_of(tables.dataset(X.assign(day=X.index), y.where(y.index < 80), time="day", exclude=["day"]))
+    assert (outcome.facts["cross_fitted"], outcome.facts["verdict_rows"]) == (False, 16)
+    assert outcome.decisions["conflict_group"].dropna().to_dict() == {0: 0, 79: 0}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (
+            {"estimator": "sklearn.tree.DecisionTreeClassifier", "estimator_params": {"max_depth": -1}},
+            "could not be fitted.*max_depth",
+        ),
+        ({"test": tables.classes(100)[0].assign(label=tables.classes(100)[1])}, "is the source itself"),
+    ],
+)
+def test_a_bad_estimator_or_test_table_is_the_inputs_fault(settings, message):
+    with pytest.raises(InputError, match=message):
+        outcome_of(tables.dataset(*tables.classes(100), **settings))

@@ -54,7 +54,9 @@ def test_a_row_once_trained_on_is_never_held_out_as_the_table_changes(tmp_path, 
     workspace, rng, trained_on = Workspace.open(tmp_path), np.random.default_rng(0), set()
     for size in (300, 500, 450, 900):
         rows = rng.permutation(size)[20:]  # rows come, go and move
-        held_out = remembered_split(tables.dataset(X.iloc[rows], y.iloc[rows], **settings), workspace).held_out
+        held_out = remembered_split(
+            tables.dataset(X.iloc[rows, rng.permutation(7)], y.iloc[rows], **settings), workspace
+        ).held_out
         assert not trained_on & set(rows[held_out])
         assert 0.15 < held_out.mean() < 0.25
         trained_on |= set(rows[~held_out])
