@@ -25,8 +25,12 @@ def short(value: Any) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float) and not value.is_integer():
-        return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+        return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
     return cell_text(value)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= value < 1e12 else f"{value:.4g}"
 
 
 def headline(facts: dict[str, Any]) -> str:
@@ -74,10 +78,10 @@ def _comparison_lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
     judges = f"{facts['verdict_rows']:,} {_JUDGES[facts['verdict_basis']]}" + " (cross-fitted)" * facts["cross_fitted"]
     if not facts["filter_changed_training"]:
         return [
-            ("Errors", ", ".join(f"{METRIC_NAMES[name]} {short(before[name])}" for name in before)),
+            ("Errors", ", ".join(f"{METRIC_NAMES[name]} {_figure(before[name])}" for name in before)),
             ("Judged on", judges),
         ]
-    errors = ", ".join(f"{METRIC_NAMES[name]} {short(before[name])} -> {short(after[name])}" for name in before)
+    errors = ", ".join(f"{METRIC_NAMES[name]} {_figure(before[name])} -> {_figure(after[name])}" for name in before)
     change = f"{-gain['estimate']:+.1%} (95% interval {-gain['high']:+.1%} to {-gain['low']:+.1%})"
     return [
         ("Before, after", errors),
