@@ -21,6 +21,7 @@ class ReadingOptions(BaseModel):
     sheet: str | None = None
     header_row: int | None = Field(default=None, ge=0)
     delimiter: str | None = None
+    quotes: bool | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +86,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add("--header-row", type=int, metavar="N", help="the row of column names, from 1")
     add("--no-header", action="store_const", const=0, dest="header_row", help="name the columns column_1, column_2...")
     add("--delimiter", metavar="CHAR", help="one character, tab, or spaces for runs of them")
+    add("--quotes", action=BooleanOptionalAction, help='whether " encloses cells, or is an ordinary character')
     add("--encoding", metavar="NAME", help="for text that is neither Unicode nor Windows-1252, such as cp1251")
     add("--decimal", metavar="{point,comma}", help="the decimal mark, where 1.234 or 1,234 could be either")
     add("--dates", choices=["day-first", "month-first"], help="how to read 01/02/2024")

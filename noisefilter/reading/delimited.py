@@ -19,6 +19,7 @@ from noisefilter.reading.grid import table_from_grid
 from noisefilter.reading.header import ROWS_SEARCHED, Expected, Header, find_header
 from noisefilter.reading.limits import MOST_TEXT_BYTES, check_shape
 from noisefilter.reading.raw import RawTable
+from noisefilter.reading.stray_quotes import NO_QUOTES_ADVICE, check_no_rows_are_swallowed
 from noisefilter.reading.text import TextFile, open_text, wrong_encoding
 from noisefilter.settings import RUNS_OF_SPACES, ReadingOptions
 
@@ -42,11 +43,12 @@ class _Head:
 
 def read_delimited(path: Path, options: ReadingOptions, expected: Expected) -> RawTable:
     text = open_text(path, options.encoding, MOST_TEXT_BYTES)
-    delimiter = options.delimiter or _sniff(text, expected)
-    text = _without_padding(text, delimiter)
+    quotes = options.quotes is not False
+    delimiter = options.delimiter or _sniff(text, expected, quotes)
+    text = _without_padding(text, delimiter, quotes)
     delimiter = " " if delimiter == RUNS_OF_SPACES else delimiter
 
-    head = _read_head(text, delimiter, ROWS_SEARCHED + (options.header_row or 0))
+    head = _read_head(text, delimiter, quotes, ROWS_SEARCHED + (options.header_row or 0))
     check_shape(path.name, 0, max(map(len, head.rows), default=0))
     header = find_header(head.rows, expected, options.header_row)
     body = [row for row in head.rows[header.data_start :] if "".join(row).strip()]
@@ -55,9 +57,12 @@ def read_delimited(path: Path, options: ReadingOptions, expected: Expected) -> R
     if options.delimiter is None and not match_names(expected.names, header.names or []):
         _check_split(body, delimiter, path.name)
     header, width = _fit_header(header, body, delimiter)
-    columns, footer = _read_body(text, head.starts[header.data_start], delimiter, width, head)
+    columns, footer = _read_body(text, head.starts[header.data_start], delimiter, quotes, width, head)
     check_shape(path.name, len(columns[0]), width)
-    _check_last_quote_is_closed(text, columns[-1])
+    if quotes:
+        _check_last_quote_is_closed(text, columns[-1])
+    if options.quotes is None:
+        check_no_rows_are_swallowed(text, columns, delimiter)
 
     table = table_from_grid(columns, header)
     table.notes += text.notes + [f"Skipped the text below the table: {line[:60]!r}." for line in footer[:1]]
@@ -75,11 +80,12 @@ def _decoded(line: bytes) -> str:
     return getincrementaldecoder("utf-8")().decode(line.removeprefix(BOM_UTF8))
 
 
-def _sniff(text: TextFile, expected: Expected) -> str:
+def _sniff(text: TextFile, expected: Expected, quotes: bool) -> str:
     lines = [_decoded(line).replace("\0", "").strip(" \r\n") for line in _first_lines(text)[:_SNIFFED_LINES]]
     share = _SNIFFED_CHARACTERS // max(1, len(lines[-1]) if lines else 1)
     # Aligned columns would seem to have a different number of fields in each row.
     sample = re.sub(" +", " ", "\n".join(lines[: max(3, share)]))
+    sample = sample if quotes else sample.replace('"', "")
     dialect = Detector().detect(sample, delimiters=_possible(sample, expected)) if sample.strip() else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
     return RUNS_OF_SPACES if delimiter == " " else delimiter
@@ -102,23 +108,28 @@ def _check_split(body: list[list[str]], delimiter: str, file_name: str) -> None:
             )
 
 
-def _without_padding(text: TextFile, delimiter: str) -> TextFile:
+def _without_padding(text: TextFile, delimiter: str, quotes: bool) -> TextFile:
     """Arrow knows neither runs of spaces, nor a space between a delimiter and an opening quote."""
     if delimiter == RUNS_OF_SPACES:
         content = text.read().removeprefix(BOM_UTF8).replace(b"\t", b" ")
-        return replace(text, content=re.sub(_QUOTED + rb"|(?<![^\r\n]) +| +(?![^ \r\n])", rb"\1", content))
+        kept = _QUOTED if quotes else rb"((?!))"
+        return replace(text, content=re.sub(kept + rb"|(?<![^\r\n]) +| +(?![^ \r\n])", rb"\1", content))
+    if delimiter == " " or not quotes:
+        return text
     padded_quote = re.escape(delimiter.encode()) + rb' +"'
-    if delimiter == " " or not re.search(padded_quote, re.sub(rb'(?<! )"(?:[^"]|"")*"', b"", text.read(0, 1 << 16))):
+    if not re.search(padded_quote, re.sub(rb'(?<! )"(?:[^"]|"")*"', b"", text.read(0, 1 << 16))):
         return text
     padding = rb"(?<=" + re.escape(delimiter.encode()) + rb") +"
     return replace(text, content=re.sub(_QUOTED + b"|" + padding, rb"\1", text.read()))
 
 
-def _read_head(text: TextFile, delimiter: str, n_rows: int) -> _Head:
+def _read_head(text: TextFile, delimiter: str, quotes: bool, n_rows: int) -> _Head:
     lines = _first_lines(text)
     line_starts = [0, *accumulate(map(len, lines))]
     csv.field_size_limit(max(csv.field_size_limit(), _HEAD_BYTES))
-    reader = csv.reader(map(_decoded, lines), delimiter=delimiter)
+    reader = csv.reader(
+        map(_decoded, lines), delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    )
     head = _Head([], [0])
     for row in islice(reader, n_rows):
         head.rows.append(row)
@@ -141,7 +152,7 @@ def _fit_header(header: Header, body: list[list[str]], delimiter: str) -> tuple[
 
 
 def _read_body(
-    text: TextFile, start: int, delimiter: str, width: int, head: _Head
+    text: TextFile, start: int, delimiter: str, quotes: bool, width: int, head: _Head
 ) -> tuple[list[pd.Series], list[str]]:
     """Return the columns, and any lines of prose below them."""
     footer, faults = _footer(text, delimiter), []
@@ -165,7 +176,12 @@ def _read_body(
             table = arrow_csv.read_csv(
                 stream,
                 arrow_csv.ReadOptions(column_names=names, block_size=block_size),
-                arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, invalid_row_handler=on_uneven_row),
+                arrow_csv.ParseOptions(
+                    delimiter=delimiter,
+                    quote_char='"' if quotes else False,
+                    newlines_in_values=True,
+                    invalid_row_handler=on_uneven_row,
+                ),
                 # As text, since Arrow's own guess would turn the code 007 into 7 and 1.234,5 into nothing.
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.large_string()), null_values=[""], strings_can_be_null=True
@@ -177,7 +193,9 @@ def _read_body(
         if "UTF8" in str(error):
             raise wrong_encoding(text.path) from error
         if "straddl" in str(error):
-            raise InputError(f"{text.path.name} has a quote that is never closed, or a row of over 4 MB.") from error
+            raise InputError(
+                f"{text.path.name} has a quote that is never closed, or a row of over 4 MB. {NO_QUOTES_ADVICE}"
+            ) from error
         raise
     return [pd.Series(column, dtype="str") for column in table.columns], skipped
 
@@ -203,6 +221,8 @@ def _uneven_row_error(text: TextFile, row: arrow_csv.InvalidRow, delimiter: str)
         advice = "The file seems to be cut off, or a quote is never closed."
     else:
         advice = f"Fields were split at {delimiter!r}. Correct the line, or give --delimiter or --header-row."
+    if '"' in row.text:
+        advice += f" {NO_QUOTES_ADVICE}"
     return InputError(
         f"{where} of {text.path.name} has {row.actual_columns} fields where {row.expected_columns} are expected: "
         f"{row.text[:80]!r}. {advice}"
@@ -216,4 +236,6 @@ def _check_last_quote_is_closed(text: TextFile, last_column: pd.Series) -> None:
     opened = b'"' + cell.replace('"', '""').encode()
     ending = text.read(-len(opened) - 1)
     if ending.endswith(opened) and not ending.startswith(b'""'):
-        raise InputError(f"{text.path.name} is cut off, or has a quote that is never closed, at {cell[:40]!r}.")
+        raise InputError(
+            f"{text.path.name} is cut off, or has a quote that is never closed, at {cell[:40]!r}. {NO_QUOTES_ADVICE}"
+        )

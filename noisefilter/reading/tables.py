@@ -37,6 +37,7 @@ def read_like(
     given = given or ReadingOptions()
     # The header is found by its names, wherever it is this time.
     inherited = {name: getattr(given, name) or getattr(earlier, name) for name in ("delimiter", "encoding")}
+    inherited["quotes"] = earlier.quotes if given.quotes is None else given.quotes
     raw = read_raw(source, given.model_copy(update=inherited), Expected(schema.names, earlier.sheet))
     cells = _under_known_names(raw, schema, optional, Path(source).name, by_position=given.header_row == 0)
 
