@@ -158,7 +158,7 @@ def _in_usual_type(cells: pd.Series, content: Content) -> pd.Series:
         return cells if cells.dtype.kind == "m" else pd.to_timedelta(cells, unit="s")
     if content == "number" and cells.dtype.kind not in "iuf":
         return pd.Series(as_numbers(cells), index=cells.index, name=cells.name)
-    return cells
+    return cells.astype(np.float32) if cells.dtype == np.float16 else cells  # pandas cannot count half-precision values
 
 
 def _whole_if_possible(numbers: pd.Series) -> pd.Series:

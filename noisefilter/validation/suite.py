@@ -15,7 +15,8 @@ from noisefilter.reading.dataset import Dataset
 
 NUMBER_PATTERN = r"^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$"
 # A column of integers changes its type as soon as it has a gap or a fraction.
-NUMBER_TYPES = ["int64", "Int64Dtype", "float64"]
+# The keys are pandas' names for the types, and the values those of Great Expectations.
+NUMBER_TYPES = {"int64": "int64", "Int64": "Int64Dtype", "float64": "float64", "Float64": "Float64Dtype"}
 # Each expectation costs milliseconds, which adds up on a very wide table.
 MOST_TYPE_EXPECTATIONS = 100
 
@@ -44,10 +45,12 @@ def derive_expectations(dataset: Dataset) -> list[Expectation]:
         if dtype == "str":
             rule = f"Column {name!r} must hold text"
             expectations.append(gxe.ExpectColumnValuesToBeOfType(column=name, type_=dtype, description=rule))
-        elif dtype.lower() in NUMBER_TYPES:
+        elif dtype in NUMBER_TYPES:
             rule = f"Column {name!r} must hold numbers"
             expectations.append(
-                gxe.ExpectColumnValuesToBeInTypeList(column=name, type_list=NUMBER_TYPES, description=rule)
+                gxe.ExpectColumnValuesToBeInTypeList(
+                    column=name, type_list=list(NUMBER_TYPES.values()), description=rule
+                )
             )
     return expectations
 

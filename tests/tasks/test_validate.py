@@ -1,11 +1,17 @@
 import json
+from decimal import Decimal
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 from noisefilter import InputError
+from noisefilter.reading.dataset import load_dataset
+from noisefilter.settings import Settings
 from noisefilter.tasks.validate import validate
 from noisefilter.tracking.store import tracked_run
+from noisefilter.validation.checking import validate_dataset
 from noisefilter.workspace.layout import Workspace
 from tests import tables
 
@@ -54,3 +60,24 @@ def test_a_failure_stops_the_run_names_the_column_and_rows_and_is_stored(run, da
     with pytest.raises(InputError, match=message):
         validate.fn(dataset, run)
     assert stored_result(run)["success"] is False
+
+
+COUNTS = pd.Series(range(60))
+WORDS, DECIMALS = (COUNTS % 3).map("kind {}".format), COUNTS.map(lambda n: Decimal(n) / 4)
+NUMBER_TYPES = ["Int64", "UInt8", "Float32", "Float64", "float16", "int64[pyarrow]", "double[pyarrow]"]
+TYPED_COLUMNS = [
+    *(COUNTS.astype(dtype) for dtype in NUMBER_TYPES),
+    *((COUNTS % 2 == 0).astype(dtype) for dtype in ("boolean", "bool[pyarrow]")),
+    *(WORDS.astype(dtype) for dtype in ("string", "category", pd.ArrowDtype(pa.string()))),
+    pd.to_datetime(COUNTS % 3, unit="D", utc=True).dt.tz_convert("Europe/Paris"),
+    DECIMALS,
+    DECIMALS.astype(pd.ArrowDtype(pa.decimal128(6, 2))),
+]
+
+
+@pytest.mark.parametrize("n_gaps", [0, 3])
+@pytest.mark.parametrize("column", TYPED_COLUMNS, ids=lambda column: str(column.dtype))
+def test_ordinary_types_pass_as_a_feature_and_as_the_label(tmp_path, column, n_gaps):
+    column = column.mask(column.index < n_gaps)
+    pd.DataFrame({"a": column, "y": column}).to_parquet(path := tmp_path / "table.parquet")
+    assert validate_dataset(load_dataset(Settings(source=str(path), target="y"))).failures == []
