@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array, check_random_state, column_or_
 
 from noisefilter.errors import InputError
 from noisefilter.preparing.features import Table
+from noisefilter.preparing.labels import without_blanks
 
 
 def check_table(estimator: BaseEstimator, X: Any, *, reset: bool) -> Table:
@@ -45,7 +46,7 @@ def check_labels(y: Any, table: Table) -> pd.Series:
     if not isinstance(y, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         cells = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
         y = pd.Series(column_or_1d(cells, warn=True)).infer_objects().array
-    return per_row(y, table, "y")
+    return without_blanks(per_row(y, table, "y"))
 
 
 def per_row(values: Any, table: Table, name: str) -> pd.Series:

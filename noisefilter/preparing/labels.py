@@ -71,6 +71,18 @@ def slips_error(slips: pd.Series) -> InputError:
     )
 
 
+def without_blanks(labels: pd.Series) -> pd.Series:
+    """Make labels that are empty or only spaces missing."""
+    if isinstance(labels.dtype, pd.CategoricalDtype):
+        blanks = [name for name in labels.dtype.categories if isinstance(name, str) and not name.strip()]
+        return labels.cat.remove_categories(blanks) if blanks else labels
+    if labels.dtype.kind not in "OU":
+        return labels
+    codes, spellings = factorize_text(labels)
+    is_blank = np.append(np.asarray(spellings.str.strip() == "", dtype=bool), False)[codes]
+    return labels.mask(is_blank) if is_blank.any() else labels
+
+
 def in_one_spelling(labels: pd.Series) -> pd.Series:
     """Give labels that differ only in case or surrounding spaces their commonest spelling.
 

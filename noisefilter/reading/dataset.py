@@ -13,7 +13,7 @@ from noisefilter.preparing.cells import as_numbers, factorize_text
 from noisefilter.preparing.dates import in_utc
 from noisefilter.preparing.forms import Form, read_column
 from noisefilter.preparing.inputs import check_mask, check_weights
-from noisefilter.preparing.labels import LabelCoding, in_one_spelling, tells_case_apart
+from noisefilter.preparing.labels import LabelCoding, in_one_spelling, tells_case_apart, without_blanks
 from noisefilter.preparing.names import match_names
 from noisefilter.preparing.schema import Schema
 from noisefilter.preparing.vectors import holds_sequences
@@ -92,7 +92,7 @@ def load_dataset(settings: Settings) -> Dataset:
     ignored = set(settings.exclude) - set(settings.named_columns.values())
     read = interpret(raw, settings, Roles(label, settings.id, settings.group, ignored))
     table, notes = read.values, read.notes
-    table[settings.target] = _spelled_alike(table[settings.target], settings, notes)
+    table[settings.target] = _spelled_alike(without_blanks(table[settings.target]), settings, notes)
     if settings.id is not None:
         table = table.set_axis(pd.Index(table[settings.id]).rename(None))
     if "xlsx" in settings.formats:

@@ -2,9 +2,10 @@ import string
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
-from noisefilter import InputError
+from noisefilter import InputError, NoiseFilter
 from noisefilter.preparing.labels import LabelCoding
 
 
@@ -50,3 +51,11 @@ def test_a_word_among_numbers_is_reported_by_row(numbers):
 def test_too_many_classes_are_refused():
     with pytest.raises(InputError, match="at most 1,000 classes"):
         LabelCoding.learn(pd.Series([f"c{n}" for n in range(1001)]))
+
+
+@pytest.mark.parametrize("dtype", [None, object, "str", "string", "category", pd.ArrowDtype(pa.string())])
+def test_blank_labels_are_missing(dtype):
+    labels = ["", "  "] * 5 + ["cat"] * 25 + ["dog"] * 25
+    fitted = NoiseFilter().fit(np.arange(60.0)[:, None], labels if dtype is None else pd.Series(labels, dtype=dtype))
+    assert list(fitted.coding_.classes) == ["cat", "dog"]
+    assert fitted.decisions_["weight"][:10].eq(0).all() and fitted.sample_indices_.min() >= 10

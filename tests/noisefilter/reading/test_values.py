@@ -149,3 +149,9 @@ def test_words_among_numeric_labels_are_reported_by_row(load, numbers, task):
 
 def test_trusted_rows_may_be_marked_yes(load):
     assert load(lines(x=["1"], checked=["Yes", "no", ""]), trusted="checked").trusted.tolist() == [True, False, False]
+
+
+def test_blank_labels_are_missing_in_a_typed_file_too(load, tmp_path):
+    pd.DataFrame({"x": range(40), "y": ["", " ", "cat", "dog"] * 10}).to_parquet(path := tmp_path / "table.parquet")
+    dataset = load(path)
+    assert list(dataset.coding.classes) == ["cat", "dog"] and dataset.labels.count() == 20
