@@ -12,6 +12,8 @@ from noisefilter.evaluation.experiment import FEWEST_TRUSTED_JUDGES, Evaluation
 from noisefilter.evaluation.retraining import ModelPair
 from noisefilter.evaluation.split import Split
 from noisefilter.preparing.cells import as_text
+from noisefilter.preparing.forms import Form, content_of_type
+from noisefilter.preparing.recording import spelled_like
 from noisefilter.reading.dataset import Dataset
 from noisefilter.selection.decisions import with_corrections
 from noisefilter.training.model import TableModel
@@ -74,7 +76,12 @@ class Outcome:
         table = (self.dataset.table if self.dataset.as_saved is None else self.dataset.as_saved).reset_index(drop=True)
         relabelled = (decisions["applied_action"] == "relabel").to_numpy()
         labels, suggested = table[settings.target], decisions["suggested_label"]
-        if labels.dtype == "str":  # even if it was read as numbers, such as "12 kg"
+        values = self.dataset.labels.reset_index(drop=True)
+        if relabelled.any() and (content_of_type(labels), content_of_type(values)) == ("text", "number"):  # "12 kg"
+            form = self.dataset.schema.forms.get(settings.target, Form("number"))
+            numbers = with_corrections(values, relabelled, suggested)[relabelled]
+            suggested = spelled_like(numbers, labels, values, form).reindex(labels.index)
+        elif labels.dtype == "str":
             suggested = as_text(suggested)
         table[settings.target] = with_corrections(labels, relabelled, suggested)
         added = {"row_id": decisions["row_id"], "weight": decisions["applied_weight"], "split": decisions["split"]}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from noisefilter.preparing.labels import LabelCoding
+from noisefilter.preparing.recording import recorded_like
 from noisefilter.scoring.protocol import Scores
 
 ACTIONS = pd.array(["keep", "drop", "relabel", "unassessed"], dtype="str")
@@ -127,7 +128,12 @@ def training_labels(decisions: pd.DataFrame, coding: LabelCoding) -> np.ndarray:
 
 
 def with_corrections(labels: pd.Series, relabelled: np.ndarray, suggested: pd.Series) -> pd.Series:
-    """A copy of the labels with the suggested one wherever a row is relabelled."""
+    """A copy of the labels with the suggested one wherever a row is relabelled. Numbers keep their precision."""
     if not relabelled.any():
         return labels.copy()
+    if suggested.dtype.kind == "f":
+        corrected = labels.copy() if labels.dtype.kind in "iuf" else labels.astype(suggested.dtype)
+        numbers = recorded_like(suggested[relabelled].to_numpy(dtype=np.float64), corrected)
+        corrected[relabelled] = pd.Series(numbers).astype(corrected.dtype).array
+        return corrected
     return labels.astype(suggested.dtype).mask(relabelled, suggested.set_axis(labels.index))
