@@ -44,9 +44,12 @@ def recognise_label(cells: pd.Series, label: Label, has_types: bool) -> Reading:
         return reading
     if len(reading.strays):
         return reading if _has_slips(reading, label) else as_words
-    # As classes, 1.1 and 1.10 are two, and "2 kg" is a name.
-    is_renamed = reading.form.unit or reading.values.nunique() < _n_spellings_of_fractions(text)
-    return as_words if is_renamed and (label.task != "auto" or label.classes) else reading
+    are_classes = label.task != "auto" or bool(label.classes)
+    are_few = reading.values.nunique() <= min(MOST_WHOLE_NUMBER_CLASSES, text.count() / 2)
+    if (are_classes or are_few) and _differ_from_their_numbers(text, reading.values):
+        return Reading(Form("text"), _with_whole_numbers_alike(text))
+    # As a class, "2 kg" is a name.
+    return as_words if are_classes and reading.form.unit else reading
 
 
 def note_on_gap_word(labels: pd.Series, word: str, is_class: bool) -> str:
@@ -63,6 +66,15 @@ def _has_slips(reading: Reading, label: Label) -> bool:
     return words_are_slips(counts.to_numpy(dtype=int), counts.index >= len(numbers))
 
 
-def _n_spellings_of_fractions(text: pd.Series) -> int:
-    spellings = pd.Series(text.dropna().unique()).str.strip()
-    return spellings[spellings.str.contains(r"\d")].str.replace(r"[.,]0+$", "", regex=True).nunique()
+def _differ_from_their_numbers(text: pd.Series, numbers: pd.Series) -> bool:
+    """As classes, 1.1 and 1.10 are two, and the grade 1- is not minus one. But 1, +1 and 1.0 are the same."""
+    spellings = pd.Series(text[numbers.notna()].unique()).str.strip()
+    if spellings.str.contains(r"^\(|-$").any():
+        return True
+    return numbers.nunique() < spellings.str.replace(r"^\+|[.,]0+$", "", regex=True).nunique()
+
+
+def _with_whole_numbers_alike(text: pd.Series) -> pd.Series:
+    """Write 1.0 as 1 where the column has both."""
+    whole = text.str.strip().str.replace(r"^(\d+)[.,]00?$", r"\1", regex=True)
+    return text.mask(whole.isin(text.dropna().unique()), whole)

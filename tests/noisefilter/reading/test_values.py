@@ -155,3 +155,22 @@ def test_blank_labels_are_missing_in_a_typed_file_too(load, tmp_path):
     pd.DataFrame({"x": range(40), "y": ["", " ", "cat", "dog"] * 10}).to_parquet(path := tmp_path / "table.parquet")
     dataset = load(path)
     assert list(dataset.coding.classes) == ["cat", "dog"] and dataset.labels.count() == 20
+
+
+@pytest.mark.parametrize("task", ["auto", "classification"])
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["1-", "1", "2-", "2"], {"1-", "1", "2-", "2"}),
+        (["1.1", "1.2", "1.10", "2.1"], {"1.1", "1.2", "1.10", "2.1"}),
+        (["1", "1.0", "1.1", "1.10"], {"1", "1.1", "1.10"}),
+        (["1", "1.0", "+1", "-1"], {1, -1}),
+    ],
+)
+def test_few_labels_are_neither_merged_nor_negated(load, labels, classes, task):
+    assert set(load(lines(x=["2", "1"], y=labels * 10), task=task).coding.classes) == classes
+
+
+def test_a_quantity_may_still_have_its_minus_sign_behind(load):
+    assert load(lines(x=["2", "1"], y=[f"{n}.5-" for n in range(40)])).labels.max() == -0.5
+    assert load(lines(x=["2", "1"], y=["1-", "2"] * 20), task="regression").labels.min() == -1
