@@ -14,7 +14,10 @@ from noisefilter.preparing.forms import content_of_type
 Kind = Literal["number", "date", "category"]
 
 _KIND_OF_CONTENT: dict[str, Kind] = {"number": "number", "duration": "number", "date": "date"}
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|key)$|^unnamed: \d+$)|[a-z]I[dD]$")
+# After most words an index is a measurement: of prices, of body mass, of refraction.
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|row|no|key)$|^((row|record|sample|orig|original)[\W_]?)?index$|^unnamed: \d+$)|[a-z]I[dD]$"
+)
 _FEWEST_ROWS_TO_JUDGE_A_COLUMN = 20
 _SIGNIFICANCE = 0.01
 
