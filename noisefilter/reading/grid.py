@@ -1,19 +1,14 @@
 """Cut the table out of a grid that people have edited: name its columns, and drop the rows that are not data."""
 
-import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
-from noisefilter.preparing.cells import folded
 from noisefilter.reading.header import Header
 from noisefilter.reading.raw import RawTable, unique_names
-
-_TOTAL = re.compile(
-    r"(grand |sub)?totals?|sum|summe|gesamt(summe|ergebnis)?|totale|totaal|total général|合计|合計|итого"
-)
+from noisefilter.reading.totals import holds_totals, total_word
 
 
 def table_from_grid(columns: list[pd.Series], header: Header) -> RawTable:
@@ -31,9 +26,15 @@ def table_from_grid(columns: list[pd.Series], header: Header) -> RawTable:
     if (is_header := kept & _rows_where_all(columns, written)).any():
         notes.append(f"Skipped the header where it is repeated ({is_header.sum():,} times).")
         kept &= ~is_header
-    if kept.sum() > 2 and _names_a_total(columns, last := int(np.flatnonzero(kept)[-1])):
-        notes.append("Skipped the last row, which holds totals.")
-        kept[last] = False
+    if kept.sum() > 2:
+        last = int(np.flatnonzero(kept)[-1])
+        first_filled = next(column for column in columns if not _is_empty(column[last : last + 1]))
+        word = total_word(first_filled, last)
+        if word and holds_totals(first_filled[kept], (column[kept] for column in columns)):
+            notes.append("Skipped the last row, which holds totals.")
+            kept[last] = False
+        elif word:
+            notes.append(f"Kept the last row, {word!r}, since it holds no sums. If it is not data, delete it.")
     if not kept.all():
         columns = [column[kept].reset_index(drop=True) for column in columns]
     named = {name: column.rename(name) for name, column in zip(names, columns, strict=True)}
@@ -46,13 +47,6 @@ def table_from_grid(columns: list[pd.Series], header: Header) -> RawTable:
     blank_at_end = [named.pop(name) for name in takewhile(blank.__contains__, reversed(names))]
     notes.append(f"There is no header, so the columns are named column_1 to column_{len(named)}.")
     return RawTable(named, notes, has_header=False, blank_at_end=blank_at_end)
-
-
-def _names_a_total(columns: list[pd.Series], row: int) -> bool:
-    """Whether the row's first filled cell says Total, as no other cell of that column does."""
-    column = next(column for column in columns if not _is_empty(column[row : row + 1]))
-    cell = column.iloc[row]
-    return isinstance(cell, str) and bool(_TOTAL.fullmatch(folded(cell).rstrip(":"))) and (column == cell).sum() == 1
 
 
 def _rows_where_all(columns: list[pd.Series], spellings: Sequence[str]) -> np.ndarray:

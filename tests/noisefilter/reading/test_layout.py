@@ -155,3 +155,22 @@ def test_too_large_a_file_is_refused_unread(load, save):
     with pytest.raises(InputError, match="over 2 GB"):
         load(path)
     path.unlink()
+
+
+@pytest.mark.parametrize(
+    ("last", "is_data"),
+    [
+        ("Total;12,5;1", True),
+        ("Total;;1", True),
+        ("Total;9000,5;0", True),
+        ("Total;480,5;", False),
+        ("Total;480;", False),
+        ("Grand Total;15,5;", False),
+    ],
+)
+def test_a_last_row_called_total_is_dropped_only_if_it_holds_totals(load, last, is_data):
+    # The labels above add up to 1, as a label may by chance.
+    rows = [f"{['Shell', 'BP', 'Esso'][n % 3]};{n},5;{(-1) ** n}" for n in range(31)]
+    dataset = load(["brand;litres;y", *rows, last])
+    assert len(dataset.table) == 31 + is_data
+    assert ("Kept the last row" if is_data else "Skipped the last row") in " ".join(dataset.notes)
