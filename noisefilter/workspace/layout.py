@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,9 @@ from noisefilter.errors import InputError
 
 WORKSPACE_FORMAT = 1
 MARKER = "workspace.json"
+# MLflow and Prefect open their databases by URL, where these cut the path short or change it. Whether an escaped path
+# is decoded again depends on SQLAlchemy's version, so escaping is no cure.
+_URL_SYNTAX = re.compile(r"\?|%[0-9A-Fa-f]{2}")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,11 @@ class Workspace:
     @classmethod
     def open(cls, folder: str | Path, *, create: bool = True) -> Self:
         workspace = cls(Path(folder).expanduser().resolve())
+        if found := _URL_SYNTAX.search(workspace.root.as_posix()):
+            raise InputError(
+                f"Cannot use {workspace.root} as the workspace: its databases cannot be opened under a path with "
+                f"{found[0]!r} in it. Give --workspace another folder."
+            )
         marker = workspace.root / MARKER
         if not create and not marker.exists():
             raise InputError(f"There is no workspace at {folder}. Start with `noisefilter run`, or give --workspace.")
