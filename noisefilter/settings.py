@@ -1,6 +1,7 @@
 """The one description of a job, shared by the command line and the flows."""
 
 import codecs
+import os
 import re
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -92,7 +93,7 @@ class Settings(ReadingOptions):
     protect: list[str] = []
     drop: int | float | None = Field(None, ge=0)
     relabel: bool = False
-    vc_dimension: float = Field(100, gt=0)
+    vc_dimension: float | None = Field(None, gt=0)
     eta: float = Field(0.05, gt=0, lt=1)
     seed: int = Field(0, ge=0, lt=2**31)
 
@@ -102,6 +103,11 @@ class Settings(ReadingOptions):
     estimator: str | None = None
     estimator_params: dict[str, Any] = {}
     formats: list[Literal["parquet", "csv", "xlsx"]] = []
+
+    @field_validator("source", "test", mode="before")
+    @classmethod
+    def _path_as_text(cls, path: Any) -> Any:
+        return os.fspath(path) if isinstance(path, os.PathLike) else path
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

@@ -99,7 +99,12 @@ def _add_filter_options(parser: ArgumentParser) -> None:
     add("--drop", type=_count_or_share, metavar="N", help="remove this many rows (100) or this share (0.05)")
     add("--relabel", action="store_true", help="correct flagged rows instead of dropping them")
     add("--negative-weights", choices=["drop", "flip"], help="what denoise does with them (default: drop)")
-    add("--vc-dimension", type=float, metavar="H", help="OSS's h; larger removes fewer rows (default: 100)")
+    add(
+        "--vc-dimension",
+        type=float,
+        metavar="H",
+        help="OSS's h; larger removes fewer rows (default: 100, less for auto on small tables)",
+    )
     add("--eta", type=float, help="OSS's bound holds with probability 1 - eta (default: 0.05)")
     add("--seed", type=int, help="default: 0")
 
