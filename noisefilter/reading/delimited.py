@@ -96,7 +96,10 @@ def _possible(sample: str, expected: Expected) -> list[str]:
     names = "|".join(re.escape(name) for name in expected.names[:10])
     field = rf' ?"? ?(?:{names}) ?"? ?'
     line = re.search(rf"(?im)^(?:.*[{_MARKS}]{field}(?:[{_MARKS}].*)?|{field}[{_MARKS}].*)$", sample)
-    return [mark for mark in _MARKS if mark in line[0]] if line and names else [*_MARKS, " "]
+    if line and names:
+        return [mark for mark in _MARKS if mark in line[0]]
+    # A tab on every line outranks spaces, however evenly prose and vectors hold them.
+    return [*_MARKS] if all("\t" in row for row in sample.split("\n") if row) else [*_MARKS, " "]
 
 
 def _check_split(body: list[list[str]], delimiter: str, file_name: str) -> None:

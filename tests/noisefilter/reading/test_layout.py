@@ -174,3 +174,8 @@ def test_a_last_row_called_total_is_dropped_only_if_it_holds_totals(load, last, 
     dataset = load(["brand;litres;y", *rows, last])
     assert len(dataset.table) == 31 + is_data
     assert ("Kept the last row" if is_data else "Skipped the last row") in " ".join(dataset.notes)
+
+
+def test_a_tab_on_every_line_outranks_spaces(load):
+    rows = [f"the cat sat down\t[{n}.5 1.5 2.5 3.5]\t{n % 3}" for n in range(30)]
+    assert load(rows, "last").table.shape == (30, 3)
