@@ -55,7 +55,9 @@ def _experiment_id(client: MlflowClient, workspace: Workspace, name: str) -> str
         if experiment is None:
             # A database would put artifacts under the current folder; a server chooses for itself.
             is_server = workspace.tracking_uri.startswith(("http", "databricks"))
-            return client.create_experiment(name, None if is_server else (workspace.artifacts / name).as_uri())
+            location = None if is_server else (workspace.artifacts / name).as_uri()
+            # Without the tag, the UI opens its pages for language models.
+            return client.create_experiment(name, location, {"mlflow.experimentKind": "custom_model_development"})
     if experiment.lifecycle_stage != "active":
         raise InputError(f"The MLflow experiment {name!r} was deleted. Restore it, or give the dataset another --name.")
     return experiment.experiment_id
