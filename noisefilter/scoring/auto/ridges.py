@@ -28,7 +28,7 @@ class Ridge:
             columns = np.hstack([np.ones((len(at), 1)), design[at], targets.values[at]])
             columns *= np.sqrt(targets.weights[at])[:, None]
             moments.append(columns.T @ columns)
-        total = np.sum(moments, axis=0)
+        total: np.ndarray = np.stack(moments).sum(axis=0)
         penalty = np.eye(width) if penalty is None else penalty
         penalty = penalty * _best_strength(_centred(total)[1], penalty, targets.weights)
 

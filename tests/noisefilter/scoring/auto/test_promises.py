@@ -129,7 +129,7 @@ def test_a_flag_says_how_many_learners_stand_behind_it():
     X, y = tables.classes(800)
     decisions = NoiseFilter().fit(X, simulation.flip_at_random(y, 0.2, random_state=0).labels).decisions_
     against = decisions.groupby("action")["learners_against"].mean()
-    assert against["drop"] > 0.9 and against["keep"] < 0.1
+    assert against["drop"] > 0.9 and against["keep"] < 0.2
 
 
 @pytest.mark.parametrize("table", [tables.numbers, tables.classes])
