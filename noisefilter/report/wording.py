@@ -49,15 +49,22 @@ def headline(facts: dict[str, Any]) -> str:
     return f"The comparison is inconclusive, but does not speak against filtering: {done}."
 
 
+def _rate_in_words(rate: float | None) -> str:
+    if rate is None:
+        return "not estimated"
+    if rate < 0.0005:
+        return "none found" if rate < 1e-6 else "under 0.05%"
+    return f"about {rate:.1%} of the labels are wrong"
+
+
 def summary_lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
     """Pairs of a heading and a sentence."""
-    rate = facts["noise_rate"]
     lines = [
         ("Table", f"{facts['rows']:,} rows, {facts['columns']:,} columns"),
         *(("", note) for note in facts["reading"]),
         ("Label", f"{facts['target']}: {facts['task']} ({facts['task_reason']})"),
         ("Method", facts["method"]),
-        ("Noise rate", "not estimated" if rate is None else f"about {rate:.1%} of the labels are wrong"),
+        ("Noise rate", _rate_in_words(facts["noise_rate"])),
         (
             "rho*",
             f"{facts['rho_star']:.3f}, the share of rows that OSS would keep"
