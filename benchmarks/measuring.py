@@ -37,7 +37,7 @@ def measure(problem: Problem, proposal: Proposal) -> dict[str, Any]:
     figures = {"removed": float(removed.mean()), "true_rate": float(problem.wrong.mean()), **proposal.facts}
     if proposal.scores is not None and problem.wrong.any():
         figures["precision"] = float(average_precision_score(problem.wrong, proposal.scores))
-    if problem.coding.task != "regression":
+    if problem.coding.has_classes:
         figures |= _class_figures(given.astype(int), removed, problem.wrong)
     if len(problem.y_test):
         outputs = TableModel.fit(problem.X, proposal.labels, proposal.weights, problem.coding).outputs(problem.X_test)
@@ -70,7 +70,7 @@ def measure_early_stopping(problem: Problem) -> dict[str, Any]:
     labels = problem.coding.encode(problem.y)
     n_classes = len(problem.coding.classes) if problem.coding.task == "classification" else None
     settings = DEFAULT_SETTINGS | (class_objective(n_classes) if n_classes else {})
-    encoder = FeatureEncoder.learn(problem.X, labels, problem.coding.task != "regression")
+    encoder = FeatureEncoder.learn(problem.X, labels, problem.coding.has_classes)
     features = encoder.encode(problem.X)
     watched, rest = np.split(np.arange(len(labels)), [len(labels) // 5])
     training = booster_matrix(features.take(rest), labels[rest])

@@ -53,7 +53,7 @@ def noise_filter(problem: Problem, method: str) -> Proposal:
 
 def dense_features(problem: Problem) -> np.ndarray:
     """cleanlab takes only a numeric matrix without gaps."""
-    encoder = FeatureEncoder.learn(problem.X, problem.coding.encode(problem.y), problem.coding.task != "regression")
+    encoder = FeatureEncoder.learn(problem.X, problem.coding.encode(problem.y), problem.coding.has_classes)
     return dense_transformer(encoder.is_category, StandardScaler()).fit_transform(encoder.encode(problem.X).values)
 
 

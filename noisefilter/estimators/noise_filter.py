@@ -179,13 +179,14 @@ class NoiseFilter(BaseEstimator):
         if not len(usable):
             raise InputError("No row has both a label and a positive sample weight.")
         usable_table = table if len(usable) == len(labels) else take_rows(table, usable)
-        self.encoder_ = FeatureEncoder.learn(usable_table, labels[usable], self.task_ != "regression")
+        self.encoder_ = FeatureEncoder.learn(usable_table, labels[usable], self.coding_.has_classes)
         self.set_aside_ = self.encoder_.set_aside
         self._assessable = assessable_classes(labels[usable], self.coding_)
 
         if fit_params and getattr(self.scorer_, "estimator", None) is None:
             raise InputError(f"fit has no argument {listing(fit_params)}, and there is no estimator to pass it to.")
-        rows = replace(self._rows(table, given, trusted), set_aside=list(self.set_aside_), fit_params=fit_params)
+        protected = self._protected(table, given, trusted)
+        rows = replace(self._rows(table, labels, protected), fit_params=fit_params)
         if predictions is not None:
             if self.estimator is not None or isinstance(self.scorer_, CDFScorer | DenoiseScorer):
                 raise InputError(
@@ -207,7 +208,7 @@ class NoiseFilter(BaseEstimator):
             scores = replace(no_scores(), notes=[f"No row was assessed: {self._obstacle}."])
         else:
             scores = self.scorer_.fit_score(replace(rows, units=units), draw_seed(self.random_state))
-        protected = self._protected(table, given, trusted)[why == ""]
+        protected = protected[why == ""]
         self._assessment = Assessment(given, labels, weights, why, conflict_groups(digests, labels), protected, scores)
         self.noise_rate_, self.notes_ = scores.noise_rate, scores.notes
         return self
@@ -228,7 +229,7 @@ class NoiseFilter(BaseEstimator):
         if self.n_drop is None:
             self._cut, removed = automatic_cut(scores, selection, protected)
         else:
-            if self.task_ != "regression":
+            if self.coding_.has_classes:
                 protected = protected | best_row_of_each_class(scores.ranking, assessment.labels[assessment.assessed])
             self._cut, removed = fixed_cut(scores, self.n_drop, protected)
 
@@ -249,13 +250,14 @@ class NoiseFilter(BaseEstimator):
         check_is_fitted(self, "decisions_")
         table = check_table(self, X, reset=False)
         given, weights = check_labels(y, table), check_weights(sample_weight, table)
-        rows = self._rows(table, given, trusted)
+        protected = self._protected(table, given, trusted)
+        rows = self._rows(table, self.coding_.encode(given), protected)
         why = row_obstacles(given, rows.labels, weights, self._assessable)
         score_new = getattr(self.scorer_, "score_new", None)
         why[why == ""] = self._obstacle or ("" if score_new else "this method cannot score new rows")
         assessed = why == ""
         scores = score_new(rows.take(assessed)) if score_new and assessed.any() else no_scores()
-        protected = self._protected(table, given, trusted)[assessed]
+        protected = protected[assessed]
         if isinstance(n_drop, Integral):
             n_drop = min(int(n_drop), int((~protected).sum()))
         removed = self._cut.removes(scores, protected) if n_drop is None else fixed_cut(scores, n_drop, protected)[1]
@@ -282,10 +284,11 @@ class NoiseFilter(BaseEstimator):
     def _relabels(self) -> bool:
         return bool(self.relabel or getattr(self.scorer_, "relabels", False))
 
-    def _rows(self, table: Table, given: pd.Series, trusted: Any) -> Rows:
-        everyone = np.arange(len(given))
-        features, labels = self.encoder_.encode(table), self.coding_.encode(given)
-        return Rows(features, labels, self.coding_, everyone, table, everyone, self._protected(table, given, trusted))
+    def _rows(self, table: Table, labels: np.ndarray, protected: np.ndarray) -> Rows:
+        everyone, features = np.arange(len(labels)), self.encoder_.encode(table)
+        return Rows(
+            features, labels, self.coding_, everyone, table, everyone, protected, set_aside=list(self.set_aside_)
+        )
 
     def _protected(self, table: Table, given: pd.Series, trusted: Any) -> np.ndarray:
         is_trusted = check_mask(trusted, table, "trusted")

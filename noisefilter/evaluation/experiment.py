@@ -64,10 +64,9 @@ def evaluate_models(dataset: Dataset, split: Split, models: ModelPair) -> Evalua
 
 
 def _predict(dataset: Dataset, split: Split, chosen: np.ndarray, models: ModelPair) -> HeldOut:
-    features = dataset.features[chosen]
     # Blocks of time are too few to count as the observations.
     units = split.units if dataset.settings.time is None else np.arange(len(chosen))
-    outputs = models.before.outputs(features), models.after.outputs(features)
+    outputs = models.outputs(dataset.features[chosen])
     return HeldOut(dataset.encoded_labels[chosen], *outputs, dataset.weights[chosen], units[chosen])
 
 
@@ -98,5 +97,4 @@ def _test_table(dataset: Dataset, models: ModelPair) -> HeldOut:
         raise InputError(
             f"The test table has labels that the source lacks: {listing(given[np.isnan(labels)].unique())}."
         )
-    outputs = models.before.outputs(test), models.after.outputs(test)
-    return HeldOut(labels, *outputs, np.ones(len(test)), np.arange(len(test)))
+    return HeldOut(labels, *models.outputs(test), np.ones(len(test)), np.arange(len(test)))

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 
 from noisefilter.errors import InputError
 from noisefilter.estimators.noise_filter import NoiseFilter
+from noisefilter.preparing.features import Table
 from noisefilter.reading.dataset import Dataset
 from noisefilter.selection.decisions import training_labels
 from noisefilter.training.model import TableModel
@@ -22,6 +23,10 @@ class ModelPair:
     @property
     def differ(self) -> bool:
         return self.before is not self.after
+
+    def outputs(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        before = self.before.outputs(table)
+        return before, self.after.outputs(table) if self.differ else before
 
 
 def configured_estimator(dataset: Dataset) -> BaseEstimator | None:

@@ -30,7 +30,7 @@ def split_rows(dataset: Dataset, earlier: pd.Series | None = None) -> Split:
     `earlier` says for each key whether that row was held out before. A row that was trained on is never held out.
     """
     settings, labelled = dataset.settings, ~np.isnan(dataset.encoded_labels)
-    has_classes = dataset.coding.task != "regression"
+    has_classes = dataset.coding.has_classes
     encoder = FeatureEncoder.learn(dataset.features[labelled], dataset.encoded_labels[labelled], has_classes)
     digests = row_digests(dataset.features[sorted(encoder.forms)])
     keys = _keys(dataset, digests)

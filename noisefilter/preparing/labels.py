@@ -131,6 +131,11 @@ class LabelCoding:
             )
         return cls(kind, reason, _grades(labels, present, order) if kind == "ordinal" else present)
 
+    @property
+    def has_classes(self) -> bool:
+        """True for grades too."""
+        return self.task != "regression"
+
     def encode(self, labels: pd.Series) -> np.ndarray:
         """Return the labels as floats: NaN where one is missing, or is a class not seen before."""
         if self.task != "regression":

@@ -91,7 +91,7 @@ def _reasons(
     suggested: np.ndarray,
     coding: LabelCoding,
 ) -> np.ndarray:
-    has_classes = coding.task != "regression"
+    has_classes = coding.has_classes
     cases = {
         "trusted or protected": protected,
         "among the most suspect rows": removed & (scores.always_kept | (suggested == labels)),

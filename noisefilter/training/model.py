@@ -44,7 +44,7 @@ class TableModel:
         if not len(used):
             raise InputError("No row is left to train on.")
         used_table = table if len(used) == len(labels) else take_rows(table, used)
-        encoder = encoder or FeatureEncoder.learn(used_table, labels[used], has_classes=coding.task != "regression")
+        encoder = encoder or FeatureEncoder.learn(used_table, labels[used], has_classes=coding.has_classes)
         rows = Rows(
             encoder.encode(used_table),
             labels[used],

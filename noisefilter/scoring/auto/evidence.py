@@ -43,10 +43,6 @@ def shown_noise(residuals: Residuals) -> Mixture:
     return Mixture.fit(residuals, kinds, mixture.freedom) if kinds else mixture
 
 
-def no_noise(residuals: Residuals) -> Mixture:
-    return Mixture.fit(residuals, (), CLEAN_FREEDOMS[0])
-
-
 def _best_fit(residuals: Residuals, kinds: tuple[str, ...], freedoms: tuple[float, ...]) -> tuple[float, Mixture]:
     fits = [Mixture.fit(residuals, kinds, freedom, sceptical=True) for freedom in freedoms]
     return max(((fit.log_likelihood(residuals), fit) for fit in fits), key=lambda pair: pair[0])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 from sklearn.base import BaseEstimator
 
-from noisefilter.scoring.auto.evidence import no_noise, shown_noise
+from noisefilter.scoring.auto.evidence import shown_noise
 from noisefilter.scoring.auto.findings import Findings, beats_chance
 from noisefilter.scoring.auto.mixture import KINDS, Mixture
 from noisefilter.scoring.auto.own_model import OwnPanel
@@ -32,12 +32,14 @@ RANKING_FREEDOM = 8
 
 @dataclass(frozen=True, eq=False)
 class NumberNoise:
-    """`shown` holds the kinds of noise for which there is evidence. `possible` holds them all, and ranks the rows."""
+    """`shown` holds the kinds of noise for which there is evidence, and is None if the features carry no signal.
+
+    `possible` holds every kind, and ranks the rows.
+    """
 
     predictor: Predictor
-    shown: Mixture
+    shown: Mixture | None
     possible: Mixture
-    has_signal: bool
 
     # A surprising number is often a right one from a thin part of the table, which the model can least afford to lose.
     # Below this chance of being wrong, a row only loses weight.
@@ -50,9 +52,9 @@ class NumberNoise:
         scale, weights, importance = _first_look(sample, seed)
         values = scale.forward(rows.labels)
         believed = np.zeros(len(rows), dtype=bool)
+        is_own = estimator is not None or rows.predictions is not None
         for recipe in ROUNDS:
             targets = Targets(np.where(believed, values, fenced(values, weights))[:, None], weights, sample.folds)
-            is_own = estimator is not None or rows.predictions is not None
             panel = (
                 OwnPanel.fit(estimator, sample, weights, seed) if is_own else Panel.fit(sample, targets, recipe, seed)
             )
@@ -64,14 +66,19 @@ class NumberNoise:
             believed = weights > 0.5
             if recipe is ROUNDS[0]:  # later rounds have seen each row's label through the weights
                 has_signal = beats_chance(*(stats.rankdata(side)[:, None] for side in (residuals.predicted, values)))
-        model = cls(predictor, shown_noise(residuals) if has_signal else no_noise(residuals), possible, has_signal)
+        model = cls(predictor, shown_noise(residuals) if has_signal else None, possible)
         return model, model._findings(residuals)
+
+    @property
+    def has_signal(self) -> bool:
+        return self.shown is not None
 
     def assess(self, sample: Sample) -> Findings:
         return self._findings(self.predictor.residuals(sample))
 
     def _findings(self, residuals: Residuals) -> Findings:
-        chance_wrong = (1 - self.shown.chance_right(residuals)).clip(min=0) * self.has_signal
+        chance_right = np.ones(len(residuals.labels)) if self.shown is None else self.shown.chance_right(residuals)
+        chance_wrong = (1 - chance_right).clip(min=0)
         error = residuals.labels - residuals.suggested
         far = np.abs(residuals.scale.forward(residuals.labels) - residuals.opinions) > 3 * residuals.error_size
         return Findings(

@@ -59,14 +59,13 @@ class AutoScorer(BaseEstimator):
         self.most_training_rows = most_training_rows
 
     def fit_score(self, rows: Rows, seed: int) -> Scores:
-        has_classes = rows.coding.task != "regression"
+        has_classes = rows.coding.has_classes
         folds = assign_folds(rows.units, FOLDS, seed, strata=rows.codes if has_classes else None)
         chosen = self._training_sample(rows, folds, seed)
         training = rows.take(chosen)
         self.view_ = SmoothView.learn(training.features)
         self.has_own_predictions_ = rows.predictions is not None
         sample = Sample(training, self.view_.transform(training.features), folds[chosen])
-        self.model_: ClassNoise | NumberNoise
         with single_threaded_blas():
             self.model_, found = (ClassNoise if has_classes else NumberNoise).fit(sample, self.estimator, seed)
             notes = doubts_about_predictions(sample, seed)
@@ -90,7 +89,7 @@ class AutoScorer(BaseEstimator):
         shuffled = np.random.default_rng(seed).permutation(len(rows))
         chosen = np.zeros(len(rows), dtype=bool)
         chosen[shuffled[: self.most_training_rows]] = True
-        for strata in [folds] + [rows.codes] * (rows.coding.task != "regression"):
+        for strata in [folds] + [rows.codes] * (rows.coding.has_classes):
             place_in_stratum = pd.Series(shuffled).groupby(strata[shuffled]).cumcount().to_numpy()
             chosen[shuffled[place_in_stratum < ROWS_OF_EVERY_CLASS]] = True
         return chosen
