@@ -16,6 +16,7 @@ import xgboost as xgb
 from dask.utils import funcname
 from distributed import Client, Future, KilledWorker, wait
 from distributed.client import FutureCancelledError
+from distributed.comm import CommClosedError
 
 from noisefilter import __version__
 from noisefilter.errors import InputError, OutageError
@@ -42,7 +43,7 @@ class Cluster:
         """As a task rather than by `scatter`, so that it outlives the workers that hold it."""
         return self.client.submit(pickle.loads, cloudpickle.dumps(value), pure=False)
 
-    def wait_for(self, futures: list[Future]) -> None:
+    def wait_for(self, futures: list[Future], what: str = "partitions") -> None:
         """Dask would wait for ever for a worker to join."""
         last_seen = time.monotonic()
         while True:
@@ -50,7 +51,7 @@ class Cluster:
                 wait(futures, timeout=SECONDS_BETWEEN_PROGRESS_LINES)
                 return
             except TimeoutError:
-                logger.info("  %d of %d partitions done", sum(future.done() for future in futures), len(futures))
+                logger.info("  %d of %d %s done", sum(future.done() for future in futures), len(futures), what)
             if self.workers():
                 last_seen = time.monotonic()
             elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
@@ -84,7 +85,7 @@ def connected(scheduler: str) -> Iterator[Cluster]:
                 "The same partition ended several Dask workers, probably for lack of memory. Give them more, or write "
                 "the Parquet files with smaller row groups."
             ) from error
-        except FutureCancelledError as error:
+        except (FutureCancelledError, CommClosedError) as error:
             raise OutageError(f"The Dask scheduler at {scheduler} went away.") from error
 
 
@@ -94,7 +95,7 @@ def _check_workers(client: Client) -> None:
 
         return next((found.version for found in distributions(name="noisefilter")), "none")
 
-    for worker, version in client.run(installed).items():
+    for worker, version in client.run(installed, on_error="ignore").items():
         if version != __version__:
             raise InputError(f"The Dask worker {worker} needs noisefilter {__version__}, and has {version}.")
 

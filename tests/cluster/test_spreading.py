@@ -2,7 +2,9 @@
 
 import logging
 import os
+import sys
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -73,9 +75,12 @@ def test_a_cluster_gives_the_decisions_and_errors_of_a_local_run(
     assert_as_good_as(local_run, result)
     assert len({task["worker"] for task in cluster.get_task_stream()}) == 2
 
-    cleaned = [Path(each["output_dir"], "cleaned.parquet") for each in (result, local_run)]
-    assert len(list(cleaned[0].iterdir())) == 6
-    pd.testing.assert_frame_equal(*map(pd.read_parquet, cleaned), rtol=1e-4)
+    # The verdict here is a close one, so whether the filtering is applied varies from run to run.
+    cleaned, decided = Path(result["output_dir"], "cleaned.parquet"), decisions_of(result).reset_index()
+    whole = pd.read_parquet(noisy_parts).join(decided[["row_id", "weight", "split"]])
+    kept = whole.assign(weight=decided["applied_weight"])[decided["applied_action"] != "drop"]
+    assert len(list(cleaned.iterdir())) == 6
+    pd.testing.assert_frame_equal(pd.read_parquet(cleaned), kept.reset_index(drop=True))
 
     # Months later there may be no cluster.
     assert verify(workspace=tmp_path)
@@ -88,12 +93,16 @@ def test_a_cluster_gives_the_decisions_and_errors_of_a_local_run(
 
 def kill_a_worker_in(cluster, function):
     """Kill the process, without warning, while it is inside a function of that name."""
-    ids = cluster.run(os.getpid)
+
+    def id_if_inside():
+        stacks = map(traceback.walk_stack, sys._current_frames().values())
+        return any(frame.f_code.co_name == function for stack in stacks for frame, _ in stack) and os.getpid()
+
     deadline = time.monotonic() + 90
     while time.monotonic() < deadline:
-        for worker, stacks in cluster.call_stack().items():
-            if worker in ids and f", in {function}\\n" in str(stacks):
-                psutil.Process(ids[worker]).kill()
+        for worker, process in cluster.run(id_if_inside, on_error="ignore").items():
+            if process:
+                psutil.Process(process).kill()
                 return worker
         time.sleep(0.01)
     raise AssertionError(f"no worker was seen in {function}")
@@ -108,7 +117,7 @@ def test_a_run_survives_losing_a_worker_as_it_scores_and_as_it_trains(
         eventually(lambda: "learning from a sample" in caplog.text, 90)
         first = kill_a_worker_in(cluster, "_score_piece")
         eventually(lambda: "Training with" in caplog.text)
-        return first, kill_a_worker_in(cluster, "update")  # a round of boosting
+        return first, kill_a_worker_in(cluster, "train")
 
     with caplog.at_level(logging.INFO, "noisefilter"), ThreadPoolExecutor(1) as pool:
         killed = pool.submit(kill_twice)
