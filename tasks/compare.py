@@ -8,7 +8,8 @@ from noisefilter.comparing.course import Course, lay_out_course
 from noisefilter.comparing.plan import Plan
 from noisefilter.comparing.ranking import rank_trials
 from noisefilter.comparing.trial import Trial, dataset_for, run_trial
-from noisefilter.reading.dataset import Dataset, load_dataset
+from noisefilter.reading.dataset import Dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.settings import Settings
 from noisefilter.tasks.step import step
 from noisefilter.tracking.comparisons import experiment_of, log_ranking, log_trial, nested_run

@@ -25,7 +25,7 @@ def execute(arguments: Namespace) -> None:
 
     def fail_early() -> None:
         from noisefilter.comparing.entrants import check_names, check_tasks
-        from noisefilter.reading.dataset import load_dataset
+        from noisefilter.reading.loading import load_dataset
         from noisefilter.reading.writing import check_destination
 
         check_names(plan)

@@ -34,7 +34,7 @@ def _fail_early(settings: Settings, workspace: Workspace) -> None:
     """Report a mistyped name or too many classes now, rather than after the server has started."""
     from noisefilter.labels.ledger import Ledger
     from noisefilter.preparing.labels import LabelCoding
-    from noisefilter.reading.dataset import load_dataset
+    from noisefilter.reading.loading import load_dataset
     from noisefilter.scoring.methods import check_method
     from noisefilter.training.own_estimator import estimator_by_name
 

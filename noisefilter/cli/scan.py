@@ -9,7 +9,8 @@ from noisefilter.cli.terminal import print_columns, print_summary
 from noisefilter.cluster import on_cluster
 from noisefilter.evaluation.filtering import decide_all_rows, score_rows
 from noisefilter.evaluation.outcome import filter_facts
-from noisefilter.reading.dataset import check_ids_and_labels, load_dataset
+from noisefilter.reading.dataset import check_ids_and_labels
+from noisefilter.reading.loading import load_dataset
 from noisefilter.reading.writing import check_destination, check_fits_a_sheet, write_table
 from noisefilter.report.wording import headline, summary_lines, top_suspects
 from noisefilter.settings import Settings

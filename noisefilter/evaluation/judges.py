@@ -8,7 +8,8 @@ import pandas as pd
 
 from noisefilter.errors import InputError, listing
 from noisefilter.evaluation.split import Split
-from noisefilter.reading.dataset import Dataset, row_digests
+from noisefilter.reading.dataset import Dataset
+from noisefilter.reading.digests import row_digests
 
 Basis = Literal["noisy labels", "trusted rows", "clean test table"]
 FEWEST_TRUSTED_JUDGES = 30

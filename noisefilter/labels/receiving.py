@@ -14,8 +14,9 @@ from noisefilter.labels.matching import Vocabulary, find_rows
 from noisefilter.labels.standing import IN_FORCE, standing_of
 from noisefilter.preparing.cells import as_text
 from noisefilter.preparing.forms import Form
-from noisefilter.reading.dataset import Dataset, check_ids, load_dataset
+from noisefilter.reading.dataset import Dataset, check_ids
 from noisefilter.reading.interpreting import ANY_WORD
+from noisefilter.reading.loading import load_dataset
 from noisefilter.reading.tables import read_like
 from noisefilter.settings import ReadingOptions, Settings
 from noisefilter.workspace.layout import Workspace

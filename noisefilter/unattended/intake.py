@@ -10,7 +10,8 @@ from noisefilter.errors import InputError
 from noisefilter.labels.ledger import Ledger
 from noisefilter.labels.overruling import with_people
 from noisefilter.labels.standing import standing_of
-from noisefilter.reading.dataset import Dataset, row_digests
+from noisefilter.reading.dataset import Dataset
+from noisefilter.reading.digests import row_digests
 from noisefilter.settings import Settings
 from noisefilter.unattended.unchanged import NOTHING_NEW, digest_of, stamp_of
 from noisefilter.workspace.layout import Workspace

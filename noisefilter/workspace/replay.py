@@ -6,7 +6,8 @@ import pandas as pd
 
 from noisefilter.errors import InputError
 from noisefilter.labels.overruling import with_people
-from noisefilter.reading.dataset import Dataset, load_dataset
+from noisefilter.reading.dataset import Dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.settings import Settings
 from noisefilter.workspace.layout import Workspace
 from noisefilter.workspace.run_record import RunRecord

@@ -11,7 +11,7 @@ import xgboost as xgb
 from noisefilter.cluster import on_cluster
 from noisefilter.parallel import current_cluster
 from noisefilter.preparing.partitions import in_memory
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.settings import Settings
 from tests.clusters import two_workers, write_parts
 from tests.datasets import weights

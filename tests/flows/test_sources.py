@@ -9,7 +9,7 @@ import sqlalchemy
 
 from noisefilter import InputError
 from noisefilter.errors import SourceUnavailableError
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.sources.address import for_connecting
 from noisefilter.workspace.launcher import free_port
 from tests.commands import noisefilter, run_json

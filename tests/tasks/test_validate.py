@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from noisefilter import InputError
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.settings import Settings
 from noisefilter.tasks.validate import validate
 from noisefilter.tracking.store import tracked_run

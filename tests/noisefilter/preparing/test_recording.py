@@ -11,7 +11,7 @@ from noisefilter.evaluation.retraining import train_both
 from noisefilter.evaluation.split import split_rows
 from noisefilter.preparing.recognition import recognise
 from noisefilter.preparing.recording import recorded_like, spelled_like
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.selection.decisions import with_corrections
 from noisefilter.settings import Settings
 

@@ -1,6 +1,6 @@
 import pytest
 
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.settings import Settings
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from noisefilter.cli.main import main
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.reading.tables import read_table
 from noisefilter.settings import Settings
 from noisefilter.telemetry import switch_off_telemetry

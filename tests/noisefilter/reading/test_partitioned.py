@@ -11,7 +11,7 @@ from noisefilter.evaluation.filtering import decide_all_rows, score_rows
 from noisefilter.evaluation.judges import Judges
 from noisefilter.evaluation.split import split_rows
 from noisefilter.preparing.partitions import Partitioned, in_memory
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.reading.writing import write_table
 from noisefilter.settings import Settings
 from noisefilter.simulation import flip_at_random

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from noisefilter import InputError
-from noisefilter.reading.dataset import load_dataset
+from noisefilter.reading.loading import load_dataset
 from noisefilter.settings import Settings
 from noisefilter.sources import database
 from tests.datasets import pets
