@@ -45,7 +45,7 @@ def refresh_datasets(
 
 @step
 def refresh_one(dataset_file: str, workspace: str, store: str, force: bool, accept: bool) -> dict[str, Any]:
-    """`store` is where the caller logs its runs."""
+    """Not in `tasks`, since it calls a flow. `store` is where the caller logs its runs."""
     return _refresh_here(dataset_file, workspace, store, force=force, accept=accept)
 
 

@@ -21,8 +21,8 @@ logger = logging.getLogger(__name__)
 
 @step
 def read(settings: Settings, run: TrackedRun) -> Dataset:
-    """Read the source as it is, and log its digest. A scheduler spreads the methods, and not the table."""
-    dataset = load_dataset(settings.model_copy(update={"scheduler": None}))
+    """Read the source as it is, and log its digest."""
+    dataset = load_dataset(settings)
     log_dataset(run, dataset)
     return dataset
 

@@ -2,9 +2,19 @@ import pandas as pd
 import pytest
 from mlflow import MlflowClient
 
+from noisefilter import InputError
+from noisefilter.comparing.plan import Plan
+from noisefilter.flows.comparing import compare_methods
+from noisefilter.settings import Settings
 from noisefilter.simulation import flip_at_random
 from tests import tables
 from tests.commands import noisefilter, run_json
+
+
+def test_a_scheduler_in_the_settings_is_refused(tmp_path):
+    settings = Settings(source="pets.csv", target="kind", scheduler="tcp://127.0.0.1:8786")
+    with pytest.raises(InputError, match="as the argument `scheduler`"):
+        compare_methods.fn(settings, Plan(), str(tmp_path))
 
 
 @pytest.mark.slow
