@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from noisefilter import InputError
@@ -110,6 +111,15 @@ def test_with_time_the_newest_labelled_rows_judge_and_conflicts_are_found_across
     outcome = outcome_of(tables.dataset(X.assign(day=X.index), y.where(y.index < 80), time="day", exclude=["day"]))
     assert (outcome.facts["cross_fitted"], outcome.facts["verdict_rows"]) == (False, 16)
     assert outcome.decisions["conflict_group"].dropna().to_dict() == {0: 0, 79: 0}
+
+
+def test_with_time_and_no_row_left_to_hold_out_every_row_judges_by_cross_fitting():
+    X, y = tables.classes(100)
+    dataset = tables.dataset(X.assign(day=X.index), y, time="day")
+    split = split_rows(dataset, earlier=pd.Series(False, split_rows(dataset).keys))
+    models = train_both(dataset, split.training, score_rows(dataset, split.training).select())
+    evaluation = evaluate_models(dataset, split, models)
+    assert (split.held_out.sum(), evaluation.cross_fitted, evaluation.rows) == (0, True, 100)
 
 
 @pytest.mark.parametrize(
