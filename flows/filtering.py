@@ -1,5 +1,6 @@
 """The main job."""
 
+from pathlib import Path
 from typing import Any
 
 from prefect import flow
@@ -17,7 +18,6 @@ from noisefilter.tasks.validate import validate
 from noisefilter.tracking.records import log_dataset
 from noisefilter.unattended.intake import Intake
 from noisefilter.unattended.job import Job, job_on
-from noisefilter.workspace.run_record import RunRecord
 
 
 @flow(flow_run_name="{settings.dataset_name}", persist_result=False)
@@ -27,8 +27,8 @@ def filter_labels(settings: Settings, workspace: str = ".noisefilter") -> dict[s
         return validate_to_publish(job, ingest_with_retries(job))
 
 
-def validate_to_publish(job: Job, intake: Intake, accepted: RunRecord | None = None) -> dict[str, Any]:
-    """`accepted` is the run whose data this data must resemble."""
+def validate_to_publish(job: Job, intake: Intake, accepted: Path | None = None) -> dict[str, Any]:
+    """`accepted` is the folder of the run whose data this data must resemble."""
     dataset = intake.dataset
     log_dataset(job.run, dataset)
     validation = validate(dataset, job.run, accepted)

@@ -13,7 +13,7 @@ from noisefilter.tasks.ingest import ingest_with_retries
 from noisefilter.unattended.dataset_file import read_dataset_file
 from noisefilter.unattended.job import Job, alerting, job_on
 from noisefilter.unattended.unchanged import unchanged_on_disk
-from noisefilter.workspace.run_record import latest_record
+from noisefilter.workspace.run_record import latest_folder
 
 
 @flow(persist_result=False)
@@ -45,7 +45,7 @@ def _refresh(job: Job, *, may_skip: bool) -> dict[str, Any]:
     intake = ingest_with_retries(job)
     if may_skip and (unchanged := detect_change(job, intake)):
         return unchanged
-    accepted = None if job.accepts_change else latest_record(job.workspace, job.settings.dataset_name)
+    accepted = None if job.accepts_change else latest_folder(job.workspace, job.settings.dataset_name)
     return validate_to_publish(job, intake, accepted)
 
 

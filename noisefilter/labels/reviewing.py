@@ -15,7 +15,7 @@ from noisefilter.preparing.forms import Form
 from noisefilter.reading.interpreting import ANY_WORD
 from noisefilter.settings import ReadingOptions, Settings
 from noisefilter.workspace.layout import Workspace
-from noisefilter.workspace.run_record import run_records
+from noisefilter.workspace.run_record import latest_folder, run_records
 
 _SPELLINGS = {verdict: verdict for verdict in VERDICTS} | {"relabeled": "relabelled", "relabel": "relabelled"}
 _WORDS = ("verdict", "reviewer", "comment", "decided_at", "run_id")
@@ -108,6 +108,8 @@ def _times(written: pd.Series) -> pd.Series:
 def _with_flags(entries: pd.DataFrame, workspace: Workspace, dataset: str) -> pd.DataFrame:
     """Say whether the filter had flagged each row, in the run that the sheet names or else in the latest."""
     folders = {record.run_id: record.folder for record in run_records(workspace, dataset)}
+    if latest := latest_folder(workspace, dataset):  # its decisions outlast a damaged record
+        folders[latest.name] = latest
     run_ids = entries["run_id"].where(entries["run_id"].isin(folders), next(reversed(folders), None))
     flagged = pd.Series(False, entries.index)
     for run_id, rows in entries.groupby(run_ids):

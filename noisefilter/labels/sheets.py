@@ -23,7 +23,7 @@ class Sheets:
     def __init__(self, workspace: Workspace, name: str) -> None:
         record = latest_record(workspace, name)
         if record is None:
-            raise InputError(f"The dataset {name!r} has no run yet. Start with `noisefilter refresh`.")
+            raise InputError(f"The dataset {name!r} has no run to export from. Run `noisefilter refresh` first.")
         self.run_id, self.ledger = record.run_id, Ledger.of(workspace, name)
         self.dataset: Dataset = dataset_of_run(record, workspace)
         if self.dataset.settings.id is None:

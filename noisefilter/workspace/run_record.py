@@ -1,6 +1,7 @@
 """run.json: what a finished run read, found and wrote. It can be read without MLflow."""
 
 import json
+import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -10,8 +11,13 @@ from noisefilter.settings import Settings
 from noisefilter.workspace.layout import Workspace, write_json
 from noisefilter.workspace.snapshots import StoredFile, file_digest
 
+logger = logging.getLogger(__name__)
 RECORD_FORMAT = 1
 RECORD = "run.json"
+
+
+class DamagedRecordError(InputError):
+    """The file is missing, or is not a record."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +54,10 @@ class RunRecord:
             is_newer = stored.pop("format") > RECORD_FORMAT
             if not is_newer:
                 return cls(folder, **stored)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"Cannot read the run's record, {folder / RECORD}: {error}") from error
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            may_be_whole = isinstance(error, OSError) and not isinstance(error, FileNotFoundError)
+            message = f"Cannot read the run's record, {folder / RECORD}: {error}"
+            raise (InputError if may_be_whole else DamagedRecordError)(message) from error
         raise InputError(f"The run in {folder} was stored by a newer noisefilter. Upgrade to read it.")
 
     def write(self) -> None:
@@ -72,13 +80,27 @@ def digests_of_files(folder: Path) -> dict[str, str]:
 
 
 def run_records(workspace: Workspace, dataset: str | None = None) -> list[RunRecord]:
-    """The finished runs, oldest first."""
-    records = (RunRecord.read(path.parent) for path in workspace.runs.glob(f"[!.]*/{RECORD}"))
+    """The finished runs, oldest first, less those whose record is damaged."""
+    records = filter(None, (_unless_damaged(path.parent) for path in workspace.runs.glob(f"[!.]*/{RECORD}")))
     chosen = (record for record in records if dataset in (None, record.result["dataset"]))
     return sorted(chosen, key=lambda record: record.result["started"])
 
 
-def latest_record(workspace: Workspace, dataset: str) -> RunRecord | None:
-    """The dataset's last successful run."""
+def latest_folder(workspace: Workspace, dataset: str) -> Path | None:
+    """Of the dataset's last successful run."""
     run_id = workspace.recall(dataset, "latest").get("run_id")
-    return RunRecord.read(workspace.runs / run_id) if run_id and (workspace.runs / run_id).is_dir() else None
+    return workspace.runs / run_id if run_id and (workspace.runs / run_id).is_dir() else None
+
+
+def latest_record(workspace: Workspace, dataset: str) -> RunRecord | None:
+    """Of the dataset's last successful run, unless it is damaged."""
+    folder = latest_folder(workspace, dataset)
+    return None if folder is None else _unless_damaged(folder)
+
+
+def _unless_damaged(folder: Path) -> RunRecord | None:
+    try:
+        return RunRecord.read(folder)
+    except DamagedRecordError as error:
+        logger.warning("%s. Going on without that run.", error)
+        return None

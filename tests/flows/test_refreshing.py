@@ -107,6 +107,13 @@ def test_a_champion_from_before_runs_had_records_can_be_replaced(project):
     assert (promotion["outcome"], promotion["rows"]) == ("promoted", first["rows_held_out"])
 
 
+def test_a_damaged_record_of_the_last_run_starts_a_new_one_that_is_still_guarded(project):
+    Path(project.deliver(TABLE[:2100]).refresh()["output_dir"], "run.json").write_text("damaged")
+    with pytest.raises(InputError, match="at least half of its 2,100 rows"):
+        project.deliver(TABLE[:500]).refresh()
+    assert project.deliver(TABLE[:2100]).refresh()["model_version"] == 2
+
+
 def test_a_refitted_model_serves_while_the_evaluated_one_competes(project):
     table = TABLE[:2100]
     first = project.deliver(table).configure(refit=True).refresh()
