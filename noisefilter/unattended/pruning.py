@@ -16,7 +16,7 @@ def prune_snapshots(workspace: Workspace, dataset: str | None, keep: int) -> tup
     client = open_store(workspace)
     with workspace.lock("snapshots"):
         by_dataset: dict[str, list[RunRecord]] = {}
-        for record in run_records(workspace):
+        for record in run_records(workspace, all_whole=True):  # a damaged one may name a champion's snapshot
             by_dataset.setdefault(record.result["dataset"], []).append(record)
         kept = []
         for name, records in by_dataset.items():

@@ -79,9 +79,10 @@ def digests_of_files(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): file_digest(path) for path in files}
 
 
-def run_records(workspace: Workspace, dataset: str | None = None) -> list[RunRecord]:
-    """The finished runs, oldest first, less those whose record is damaged."""
-    records = filter(None, (_unless_damaged(path.parent) for path in workspace.runs.glob(f"[!.]*/{RECORD}")))
+def run_records(workspace: Workspace, dataset: str | None = None, *, all_whole: bool = False) -> list[RunRecord]:
+    """The finished runs, oldest first. A damaged record is left out, or with `all_whole` is an error."""
+    read = RunRecord.read if all_whole else _unless_damaged
+    records = filter(None, (read(path.parent) for path in workspace.runs.glob(f"[!.]*/{RECORD}")))
     chosen = (record for record in records if dataset in (None, record.result["dataset"]))
     return sorted(chosen, key=lambda record: record.result["started"])
 

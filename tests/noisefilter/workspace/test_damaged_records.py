@@ -48,11 +48,9 @@ def test_labels_are_stored_while_the_source_is_down_too(damaged, request):
     assert Ledger.of(project.workspace, "pets").read().entries["row_id"].iloc[-1] == row
 
 
-def test_pruning_goes_on_but_stops_at_a_newer_record(damaged):
+def test_pruning_removes_nothing_since_the_record_may_name_any_snapshot(damaged):
     project, record = damaged
-    (unused := project.workspace.snapshots / "unused").mkdir()
-    prune_snapshots(project.workspace, "pets", 1)
-    assert not unused.exists()
-    record.write_text('{"format": 1000}')
-    with pytest.raises(InputError, match="newer noisefilter"):
+    before = set(project.workspace.snapshots.iterdir())
+    with pytest.raises(InputError, match=record.parent.name):
         prune_snapshots(project.workspace, "pets", 1)
+    assert len(before) > 1 and set(project.workspace.snapshots.iterdir()) == before
