@@ -37,6 +37,10 @@ class Scores:
         Ranks the rows, most suspect highest, never negative. By default, `noise_estimate`.
     weight : ndarray, optional
         The training weight of a row if it is kept. By default, 1.
+    balance : ndarray, optional
+        A factor on that weight which keeps the classes' shares right. Relabelling does so by itself, and goes without.
+    surprising : ndarray of bool, optional
+        Rows whose label is far from the evidence, even if it is kept in full.
     relabel_weight : ndarray, optional
         The training weight of a row if it is relabelled. By default, 1.
     own_cut : ndarray of bool, optional
@@ -64,6 +68,8 @@ class Scores:
     suggested: np.ndarray
     noise_score: np.ndarray | None = None
     weight: np.ndarray | None = None
+    balance: np.ndarray | None = None
+    surprising: np.ndarray | None = None
     relabel_weight: np.ndarray | None = None
     own_cut: np.ndarray | None = None
     noise_rate: float | None = None

@@ -66,7 +66,8 @@ def decide(assessment: Assessment, removed: np.ndarray, coding: LabelCoding, *, 
 
     ones = np.ones(len(at))
     weight = ones if scores.weight is None else scores.weight
-    weight = np.where(protected, weight.max(initial=1.0), weight)
+    balance = ones if scores.balance is None or relabelled.any() else scores.balance
+    weight = np.where(protected, weight.max(initial=1.0), weight * balance)
     weight = np.where(removed, 0.0, weight)
     weight = np.where(relabelled, ones if scores.relabel_weight is None else scores.relabel_weight, weight)
 
@@ -95,7 +96,7 @@ def _reasons(
     suggested: np.ndarray,
     coding: LabelCoding,
 ) -> np.ndarray:
-    has_classes = coding.has_classes
+    has_classes, nobody = coding.has_classes, np.zeros_like(removed)
     cases = {
         "trusted or protected": protected,
         "among the most suspect rows": removed & (scores.always_kept | (suggested == labels)),
@@ -103,7 +104,8 @@ def _reasons(
         "higher than the evidence suggests": removed & (labels > suggested),
         "lower than the evidence suggests": removed,
         "doubtful, but below the cut": ~scores.always_kept,
-        "doubtful, so it counts for less": np.zeros_like(removed) if scores.weight is None else scores.weight < 0.5,
+        "doubtful, so it counts for less": nobody if scores.weight is None else scores.weight < 0.5,
+        "surprising, but not shown to be wrong": nobody if scores.surprising is None else scores.surprising,
         "plausible, though another label is likelier": has_classes & (suggested != labels),
         "agrees with the evidence": np.ones(len(labels), dtype=bool),
     }

@@ -14,8 +14,13 @@ from noisefilter.scoring.auto.panel import Sample
 
 # Assumed when ranking, so that rows are ordered even where no noise was shown.
 RANKING_NOISE = 0.02
+# The calibration is least reliable among the tiniest chances, so there the uncalibrated score orders the rows.
+RAW_SCORE_SAY = 0.3
 # Assumed when calibrating, so that one blatant error cannot flatten every probability.
 CALIBRATION_NOISE = 0.002
+# A wrong class does more harm than a right one does good, so doubt counts more than once.
+CLASS_WEIGHT_POWER = 3
+SMALLEST_UNPROVEN_WEIGHT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,30 +43,49 @@ class ClassNoise:
             if opinion.ranks is not None:  # the calibration merges ranks and class scores into one ordering
                 scores = Calibration.fit(features, codes, flips.shown).predict(features)
             flips = estimate_flips(scores, codes, opinion.ranks)
-        calibration = Calibration.fit(features, codes, _with_some_noise(flips.possible, CALIBRATION_NOISE))
+        calibration = Calibration.fit(features, codes, _with_some_noise(flips.shown, CALIBRATION_NOISE))
         model = cls(jury, calibration, flips, has_signal)
         return model, model._findings(opinion, codes)
 
     def assess(self, sample: Sample) -> Findings:
         return self._findings(self.jury.opinion(sample), sample.rows.codes)
 
+    @property
+    def is_proven(self) -> bool:
+        return self.flips.proven
+
+    def balance(self, weights: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """For each label, a factor on the weights of its rows."""
+        if self.is_proven:
+            # The rows of a class that loses its label more often than others stand in for those that it lost.
+            keeps_label = np.diag(self.flips.shown)
+            return keeps_label.max() / keeps_label
+        # In case the labels are right after all, each keeps its share of the total weight.
+        totals = np.bincount(codes, weights, len(self.flips.shown))
+        counts = np.bincount(codes, minlength=len(totals))
+        return np.divide(weights.mean() * counts, totals, out=np.ones(len(totals)), where=counts > 0)
+
     def _findings(self, opinion: Opinion, codes: np.ndarray) -> Findings:
-        at_label = (np.arange(len(codes)), codes)
+        at_label, is_ordered = (np.arange(len(codes)), codes), opinion.ranks is not None
         truth = self.calibration.predict(opinion.features()).clip(min=1e-12)
         posterior = _posterior(truth, self.flips.shown, codes)
-        lenient = _posterior(truth, _with_some_noise(self.flips.possible, RANKING_NOISE), codes)
+        lenient = truth * _with_some_noise(self.flips.possible, RANKING_NOISE)[:, codes].T
+        if not is_ordered:
+            lenient[at_label] += RAW_SCORE_SAY * opinion.scores[at_label]
         steps = np.abs(np.arange(truth.shape[1]) - codes[:, None])
-        distance = steps if opinion.ranks is not None else steps > 0
+        distance = steps if is_ordered else steps > 0
+        worth = posterior[at_label] ** (1 if is_ordered else CLASS_WEIGHT_POWER)
         return Findings(
             chance_wrong=1 - posterior[at_label],
-            suspicion=-np.log2(lenient[at_label]),
+            suspicion=np.log2(lenient.sum(axis=1) / lenient[at_label]),
+            weight=worth.clip(min=0 if self.is_proven else SMALLEST_UNPROVEN_WEIGHT),
             suggested=np.where(posterior[at_label] < 0.5, posterior.argmax(axis=1), truth.argmax(axis=1)).astype(float),
             expected_error=(posterior * distance).sum(axis=1),
             expected_squared_error=(posterior * distance**2).sum(axis=1),
             squared_residual=(truth * distance).sum(axis=1) ** 2,
             evidence={
                 "label_probability": truth[at_label],
-                "learners_against": (opinion.favourites != codes).mean(axis=0),
+                "learners_against": (opinion.each.argmax(axis=2) != codes).mean(axis=0),
             },
         )
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+# Rows that predict each other spread the agreement about 1.4 times as widely as its standard error says.
+STANDARD_ERRORS_FOR_SIGNAL = 3.5
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -16,6 +19,8 @@ class Findings:
         Under the noise for which there is evidence, and so 0 where there is none.
     suspicion
         -log2 of the chance that the label is right, allowing for a little noise of every kind, so it ranks all rows.
+    weight
+        What the row is worth in training, if it is kept.
     suggested
         The likeliest true label, encoded.
     expected_error, expected_squared_error
@@ -28,6 +33,7 @@ class Findings:
 
     chance_wrong: np.ndarray
     suspicion: np.ndarray
+    weight: np.ndarray
     suggested: np.ndarray
     expected_error: np.ndarray
     expected_squared_error: np.ndarray
@@ -47,10 +53,10 @@ class Findings:
 
 
 def beats_chance(predicted: np.ndarray, given: np.ndarray) -> bool:
-    """Whether out-of-fold predictions agree with the labels by three standard errors more than shuffled ones would.
+    """Whether out-of-fold predictions agree with the labels clearly more than with shuffled ones.
 
     Both are (rows, columns).
     """
     predicted, given = predicted - predicted.mean(axis=0), given - given.mean(axis=0)
     variance = ((predicted.T @ predicted) * (given.T @ given)).sum() / len(given)
-    return bool((predicted * given).sum() > 3 * np.sqrt(variance) + 1e-9)
+    return bool((predicted * given).sum() > STANDARD_ERRORS_FOR_SIGNAL * np.sqrt(variance) + 1e-9)

@@ -26,15 +26,17 @@ ROWS_TO_JUDGE_A_LEARNER = 4000
 
 @dataclass(frozen=True, eq=False)
 class Opinion:
-    """A blended score per class, each learner's favourite class as (learners, rows) and, for grades, a rank."""
+    """A blended score per class, each learner's own as (learners, rows, classes) and, for grades, a rank."""
 
     scores: np.ndarray
-    favourites: np.ndarray
+    each: np.ndarray
     ranks: np.ndarray | None
 
     def features(self) -> np.ndarray:
         """What the calibration sees, as (kinds, rows, classes)."""
         kinds = [self.scores, np.log(self.scores + 0.03) / 4]
+        # The blend passes over a learner that orders the rows well but on the wrong scale.
+        kinds += list(self.each) if len(self.each) > 1 else []
         if self.ranks is not None:
             distance = np.abs(self.ranks[:, None] - np.arange(self.scores.shape[1]))
             kinds += [-distance, -(distance**2) / 2]
@@ -67,8 +69,8 @@ class Jury:
         targets = Targets(np.eye(rows.n_classes)[rows.codes], weights, sample.folds)
         panel = Panel.fit(sample, targets, recipe, seed)
         scores = panel.predict(sample)
-        # Up to half the say is shared evenly: on few rows, the learner that fits the labels best may have had luck.
-        fitted, even = blend_weights(scores.clip(0, 1), targets), min(1, ROWS_TO_JUDGE_A_LEARNER / len(rows)) / 2
+        # Up to a third of the say is shared evenly: on few rows, the learner that fits best may have had luck.
+        fitted, even = blend_weights(scores.clip(0, 1), targets), min(1, ROWS_TO_JUDGE_A_LEARNER / len(rows)) / 3
         blend = (1 - even) * fitted / fitted.sum() + even / len(fitted)
         if not is_ordered:
             jury = cls(panel, blend, None, alone)
@@ -91,5 +93,5 @@ class Jury:
             scores, ranks = softmax(-((scores - grades) ** 2), axis=2), scores
         blended = np.tensordot(self.class_blend, scores.clip(0, 1), axes=1)
         if ranks is not None:
-            return Opinion(blended, scores.argmax(axis=2), self.rank_blend @ ranks[:, :, 0])
-        return Opinion(blended, scores.argmax(axis=2), blended @ grades if rows.coding.task == "ordinal" else None)
+            return Opinion(blended, scores, self.rank_blend @ ranks[:, :, 0])
+        return Opinion(blended, scores, blended @ grades if rows.coding.task == "ordinal" else None)

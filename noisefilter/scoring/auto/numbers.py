@@ -46,6 +46,7 @@ class NumberNoise:
     # A surprising number is often a right one from a thin part of the table, which the model can least afford to lose.
     # Below this chance of being wrong, a row only loses weight.
     sure_enough_to_drop: ClassVar[float] = 0.75
+    is_proven: ClassVar[bool] = True
 
     @classmethod
     def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Findings]:
@@ -86,6 +87,7 @@ class NumberNoise:
         return Findings(
             chance_wrong=chance_wrong,
             suspicion=-np.log2(self.possible.chance_right(residuals).clip(min=1e-300)),
+            weight=1 - chance_wrong,
             suggested=residuals.suggested,
             expected_error=chance_wrong * np.abs(error),
             expected_squared_error=chance_wrong * error**2,

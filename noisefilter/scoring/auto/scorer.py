@@ -29,6 +29,10 @@ from noisefilter.selection.oss import VC_DIMENSION
 # The paper's h = 100 lets OSS remove almost nothing from a few hundred rows, however blatant the errors.
 ROWS_PER_VC_DIMENSION = 20
 SMALLEST_WEIGHT = 1e-3
+UNPROVEN = (
+    "The label noise is likely but not proven: classes that overlap this much would look much the same. "
+    "Doubtful rows count for less, and none is dropped unless you fix a count."
+)
 NO_EVIDENCE = (
     "No evidence of label noise: the surprises look like ordinary overlap or scatter, though noise can hide in those. "
     "The scores still rank the rows, for a check by hand."
@@ -77,6 +81,8 @@ class AutoScorer(BaseEstimator):
             rest = np.flatnonzero(~chosen)
             positions = np.concatenate([np.flatnonzero(chosen), rest])
             found = Findings.gather([found, *map_chunks(self._assess, rows, rest, folds)], positions)
+        if isinstance(self.model_, ClassNoise):
+            self.balance_ = self.model_.balance(_weights(rows, found), rows.codes)
         return self._scores(rows, found, notes, spare_each_class=has_classes)
 
     @available_if(lambda self: not self.has_own_predictions_)
@@ -92,15 +98,18 @@ class AutoScorer(BaseEstimator):
     def _scores(self, rows: Rows, found: Findings, notes: list[str], *, spare_each_class: bool) -> Scores:
         doubted = np.ones(len(rows)) if rows.trusted is None else 1.0 - rows.trusted
         chance_wrong = found.chance_wrong * doubted
-        always_kept = chance_wrong <= self.model_.sure_enough_to_drop
-        weight = (1 - chance_wrong).clip(min=SMALLEST_WEIGHT)
+        is_proven = self.model_.is_proven
+        always_kept = (chance_wrong <= self.model_.sure_enough_to_drop) | (not is_proven)
+        weight = _weights(rows, found)
         if spare_each_class:
             last_of_class = best_row_of_each_class(chance_wrong, rows.codes)
             always_kept |= last_of_class
             weight[last_of_class] = weight[last_of_class].clip(min=0.5)
-            notes = notes + _mostly_wrong_labels(rows, chance_wrong)
+            notes = notes + (_mostly_wrong_labels(rows, chance_wrong) if is_proven else [])
         if not self.model_.has_signal:
             notes = [*notes, "No signal: the features do not predict the label, so wrong labels cannot be told apart."]
+        elif not is_proven:
+            notes = [*notes, UNPROVEN]
         elif chance_wrong.max() < 0.01:
             notes = [*notes, NO_EVIDENCE]
         return Scores(
@@ -108,10 +117,12 @@ class AutoScorer(BaseEstimator):
             noise_estimate=found.expected_error * doubted,
             squared_noise=found.expected_squared_error * doubted,
             # The bound is about true labels, so the model's error is taken where the labels are believed.
-            model_error=float(np.average(found.squared_residual, weights=weight)),
+            model_error=float(np.average(found.squared_residual, weights=1 - chance_wrong + SMALLEST_WEIGHT)),
             always_kept=always_kept,
             suggested=found.suggested,
             weight=weight,
+            balance=self.balance_[rows.codes] if rows.coding.has_classes else None,
+            surprising=found.suspicion > 1,
             relabel_weight=chance_wrong,
             noise_rate=float(chance_wrong.mean()) if self.model_.has_signal else None,
             vc_dimension=min(VC_DIMENSION, len(rows) / ROWS_PER_VC_DIMENSION),
@@ -119,6 +130,11 @@ class AutoScorer(BaseEstimator):
             evidence={"chance_wrong": chance_wrong, **found.evidence},
             notes=notes,
         )
+
+
+def _weights(rows: Rows, found: Findings) -> np.ndarray:
+    weights = found.weight.clip(min=SMALLEST_WEIGHT)
+    return weights if rows.trusted is None else np.where(rows.trusted, 1.0, weights)
 
 
 def _affordable_rows(rows: Rows) -> int:

@@ -42,6 +42,41 @@ def test_clean_labels_are_left_alone(kind):
     assert fitted.decisions_["noise_score"].nunique() > N_ROWS / 2  # the rows are still ranked
 
 
+def test_noise_that_could_be_overlap_drops_nothing_and_leaves_the_balance_of_the_classes():
+    unproven = 0
+    for seed in range(8):
+        rng, X, signal = features_and_signal(seed, 1000)
+        y = simulation.flip_at_random(signal + rng.normal(0, 0.7, 1000) > 0.5, 0.25, random_state=seed)
+        fitted = NoiseFilter().fit(X, y.labels)
+        if any("not proven" in note for note in fitted.notes_):
+            unproven += 1
+            weight = fitted.decisions_["weight"]
+            assert fitted.kept_share_ == 1 and fitted.noise_rate_ > 0.15
+            assert weight[y.wrong].mean() < 0.6 * weight[~y.wrong].mean()
+            assert np.average(y.labels, weights=weight) == pytest.approx(y.labels.mean())
+            assert (fitted.judge(X, y.labels)["action"] == "keep").all()
+    assert unproven >= 2
+
+
+@pytest.mark.parametrize("relabel", [False, True])
+def test_the_weights_make_up_for_the_rows_that_a_class_lost_to_another(relabel):
+    X, y = tables.classes(N_ROWS)
+    labels = simulation.flip_by_class(y, {"cat": 0.3}, random_state=0).labels
+    trusted = (labels == y) & (y.index < 100)
+    decisions = NoiseFilter(relabel=relabel).fit(X, labels, trusted=trusted).decisions_
+    trained_on = labels.mask(decisions["action"] == "relabel", decisions["suggested_label"])
+    assert np.average(trained_on == "cat", weights=decisions["weight"]) == pytest.approx((y == "cat").mean(), abs=0.03)
+    assert (decisions["weight"][trusted] == 1).all()
+
+
+def test_the_top_suspects_of_a_clean_table_are_not_said_to_agree_with_the_evidence():
+    rng, X, signal = features_and_signal(11)
+    decisions = NoiseFilter().fit(X, signal + 0.5 * rng.standard_t(3, N_ROWS)).decisions_
+    kept_in_full = decisions[decisions["weight"] == 1].sort_values("noise_score")["reason"]
+    assert kept_in_full.iloc[-1] == "surprising, but not shown to be wrong"
+    assert kept_in_full.iloc[0] == "agrees with the evidence"
+
+
 @pytest.mark.parametrize(
     ("table", "options"), [(tables.numbers, {}), (tables.classes, {}), (tables.grades, {"order": tables.GRADES})]
 )
