@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -61,7 +62,11 @@ def commands() -> pd.DataFrame:
     with TemporaryDirectory() as small, TemporaryDirectory() as large:
         costs = {SMALL: _costs(SMALL, Path(small), "data.csv"), LARGE: _costs(LARGE, Path(large), "data.parquet")}
         importing = [sys.executable, "-c", "import sklearn, xgboost, pandas"]
-        imports = min(cost_of(importing, Path(small)).seconds for _ in range(3))
+        scanning = [*NOISEFILTER, "scan", "data.csv", "--target", "label", "--id", "id"]
+        # In turns, so that a slow spell of the machine falls on both.
+        turns = [[cost_of(each, Path(small)).seconds for each in (importing, scanning)] for _ in range(5)]
+        imports, scan = map(median, zip(*turns, strict=True))
+        costs[SMALL]["scan"] = costs[SMALL]["scan"]._replace(seconds=scan)
         stock = [sys.executable, "-P", Path(__file__).with_name("stock_run.py"), "data.csv"]
         warm_stock = [cost_of(stock, Path(small)).seconds for _ in range(2)][1]
     lines: dict[str, dict[str, Any]] = {name: {} for name in costs[SMALL]}

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from clevercsv import Detector
 from pyarrow import csv as arrow_csv
 
 from noisefilter.errors import InputError
@@ -86,7 +85,11 @@ def _sniff(text: TextFile, expected: Expected, quotes: bool) -> str:
     # Aligned columns would seem to have a different number of fields in each row.
     sample = re.sub(" +", " ", "\n".join(lines[: max(3, share)]))
     sample = sample if quotes else sample.replace('"', "")
-    dialect = Detector().detect(sample, delimiters=_possible(sample, expected)) if sample.strip() else None
+    if len(possible := _possible(sample, expected)) == 1:
+        return possible[0]
+    from clevercsv import Detector  # takes longer to load than most files take to read
+
+    dialect = Detector().detect(sample, delimiters=possible) if sample.strip() else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
     return RUNS_OF_SPACES if delimiter == " " else delimiter
 
