@@ -22,15 +22,16 @@ class Calibration:
     def fit(cls, scores: np.ndarray, codes: np.ndarray, flips: np.ndarray) -> Self:
         """Maximise the likelihood of the given labels. `scores` is (kinds, rows, classes)."""
         n_kinds, _, n_classes = scores.shape
-        flat, chance_of_label = scores.reshape(n_kinds, -1), flips[:, codes].T
+        # Sums over a few classes are several times faster with the rows last.
+        flat, chance_of_label = scores.transpose(0, 2, 1).reshape(n_kinds, -1), flips.take(codes, axis=1)
         penalty = np.repeat([SLOPE_PENALTY, OFFSET_PENALTY], [n_kinds, n_classes])
 
         def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-            truth = cls(parameters[:n_kinds], parameters[n_kinds:]).predict(scores)
+            truth = softmax((parameters[:n_kinds] @ flat).reshape(n_classes, -1) + parameters[n_kinds:, None], axis=0)
             joint = truth * chance_of_label
-            likelihood = joint.sum(axis=1) + 1e-12
-            pull = truth - joint / likelihood[:, None]
-            gradient = np.concatenate([flat @ pull.ravel(), pull.sum(axis=0)]) + penalty * parameters
+            likelihood = joint.sum(axis=0) + 1e-12
+            pull = truth - joint / likelihood
+            gradient = np.concatenate([flat @ pull.ravel(), pull.sum(axis=1)]) + penalty * parameters
             return penalty @ parameters**2 / 2 - np.log(likelihood).sum(), gradient
 
         start = np.repeat([3 / n_kinds, 0], [n_kinds, n_classes])

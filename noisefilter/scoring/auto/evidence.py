@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from noisefilter.parallel import fit_in_threads
 from noisefilter.scoring.auto.mixture import KINDS, RIGHT, Mixture
 from noisefilter.scoring.auto.residuals import Residuals
 
@@ -18,7 +17,6 @@ GAIN_PER_WRONG_ROW = 1.5
 SHARP_PREDICTION = 0.07
 MOST_NOISE = 0.5
 END_SHARE = 0.15
-FEWEST_ROWS_FOR_THREADS = 10_000
 
 
 def shown_noise(residuals: Residuals) -> Mixture:
@@ -46,13 +44,8 @@ def shown_noise(residuals: Residuals) -> Mixture:
 
 
 def _best_fit(residuals: Residuals, kinds: tuple[str, ...], freedoms: tuple[float, ...]) -> tuple[float, Mixture]:
-    def fit(freedom: float) -> tuple[float, Mixture]:
-        mixture = Mixture.fit(residuals, kinds, freedom, sceptical=True)
-        return mixture.log_likelihood(residuals), mixture
-
-    # On short arrays, threads would only queue for the interpreter.
-    fits = fit_in_threads(fit, freedoms) if len(residuals.labels) > FEWEST_ROWS_FOR_THREADS else map(fit, freedoms)
-    return max(fits, key=lambda pair: pair[0])
+    mixtures = (Mixture.fit(residuals.sample, kinds, freedom, sceptical=True) for freedom in freedoms)
+    return max(((mixture.log_likelihood(residuals), mixture) for mixture in mixtures), key=lambda pair: pair[0])
 
 
 def _gain_needed(residuals: Residuals, kind: str, chance: np.ndarray) -> float:

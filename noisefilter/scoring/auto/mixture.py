@@ -81,8 +81,8 @@ class Mixture:
 
     def _improved(self, residuals: Residuals) -> Self:
         memberships = self.weighted_densities(residuals)
-        memberships /= memberships.sum(axis=0)
-        shares = memberships.mean(axis=1)
+        memberships *= residuals.stands_for / memberships.sum(axis=0)
+        shares = memberships.sum(axis=1) / memberships.sum()
         shares[WILD] = max(shares[WILD], WILD_SHARE)
 
         standardised = residuals.readings[0][0]

@@ -20,10 +20,8 @@ from noisefilter.scoring.auto.targets import Targets
 from noisefilter.scoring.auto.trees import Forest
 
 # Each round trains on the labels that the one before believed. The early ones only have to find the gross errors.
-_QUICK = Recipe(
-    20, leaf_rows=4, column_share=0.7, n_landmarks=200, sharpness=1, rows_per_tree=4000, most_rows_for_five_folds=4000
-)
-_FULL = Recipe(40, leaf_rows=2, column_share=0.7, n_landmarks=400, sharpness=1, most_rows_for_five_folds=16_000)
+_FULL = Recipe(40, leaf_rows=2, column_share=0.7, n_landmarks=400, sharpness=1, most_rows_for_folds=(4000, 16_000))
+_QUICK = replace(_FULL, n_trees=20, leaf_rows=4, n_landmarks=200, rows_per_tree=4000, most_rows_for_folds=(4000, 4000))
 ROUNDS = (
     _QUICK,
     replace(_QUICK, leaf_rows=3, boosting_rounds=40, learning_rate=0.3, max_depth=5, follow_gradients=True),
@@ -62,7 +60,7 @@ class NumberNoise:
                 OwnPanel.fit(estimator, sample, weights, seed) if is_own else Panel.fit(sample, targets, recipe, seed)
             )
             predictor, residuals = Predictor.fit(sample, panel, targets, scale, importance, seed)
-            possible = Mixture.fit(residuals, tuple(KINDS), RANKING_FREEDOM)
+            possible = Mixture.fit(residuals.sample, tuple(KINDS), RANKING_FREEDOM)
             weights = possible.chance_right(residuals).clip(min=1e-3)
             if rows.trusted is not None:
                 weights[rows.trusted] = 1

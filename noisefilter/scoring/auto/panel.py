@@ -34,7 +34,8 @@ class Sample:
 class Recipe:
     """How much effort each learner gets. No boosting rounds means no boosting.
 
-    Above `most_rows_for_five_folds`, half the rows teach nearly as much as four fifths, so boosting takes two folds.
+    Boosting takes five folds, three above the first of `most_rows_for_folds` and two above the second: on a large
+    table, half the rows teach nearly as much as four fifths.
     """
 
     n_trees: int
@@ -47,7 +48,7 @@ class Recipe:
     max_depth: int = 4
     follow_gradients: bool = False
     rows_per_tree: int = 8000
-    most_rows_for_five_folds: int = 40_000
+    most_rows_for_folds: tuple[int, int] = (40_000, 40_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,7 @@ def _fit_boosting(sample: Sample, targets: Targets, recipe: Recipe, seed: int) -
         return None
     settings: dict[str, Any] = {"learning_rate": recipe.learning_rate, "max_depth": recipe.max_depth, "seed": seed}
     settings |= {"subsample": 0.8, "colsample_bynode": 0.6, "min_child_weight": 2, "max_bin": 96}
-    n_folds = 5 if len(sample.rows) <= recipe.most_rows_for_five_folds else 2
+    n_folds = (5, 3, 2)[np.searchsorted(recipe.most_rows_for_folds, len(sample.rows))]
     return Boosting.fit(sample.rows.features, targets, settings, recipe.boosting_rounds, n_folds)
 
 

@@ -10,6 +10,8 @@ from scipy.ndimage import gaussian_filter1d
 from noisefilter.scoring.auto.scales import Scale, fenced, quantiles, usual_range
 
 SNAP_RADIUS = 1.5  # in expected errors
+SURPRISES_IN_A_SAMPLE = 500
+OTHERS_IN_A_SAMPLE = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,20 @@ class Residuals:
     opinions: np.ndarray
     scale: Scale
     spread: LabelSpread
+    stands_for: np.ndarray | float = 1.0  # how many of the table's rows, in a sample
+
+    @cached_property
+    def sample(self) -> "Residuals":
+        """Enough rows to fit a mixture's few parameters: the most surprising ones, and some of the others."""
+        if len(self.labels) <= SURPRISES_IN_A_SAMPLE + OTHERS_IN_A_SAMPLE:
+            return self
+        order = np.argsort(-np.abs(self.readings[0][0]), kind="stable")
+        others = np.linspace(SURPRISES_IN_A_SAMPLE, len(order) - 1, OTHERS_IN_A_SAMPLE).astype(np.intp)
+        at = order[np.append(np.arange(SURPRISES_IN_A_SAMPLE), others)]
+        each = (len(order) - SURPRISES_IN_A_SAMPLE) / OTHERS_IN_A_SAMPLE
+        stands_for = np.repeat([1, each], [SURPRISES_IN_A_SAMPLE, OTHERS_IN_A_SAMPLE])
+        per_row = self.labels[at], self.predicted[at], self.error_size[at], self.opinions[:, at]
+        return Residuals(*per_row, self.scale, self.spread, stands_for)
 
     @cached_property
     def suggested(self) -> np.ndarray:

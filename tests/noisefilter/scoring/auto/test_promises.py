@@ -130,6 +130,15 @@ def test_a_skewed_label_out_by_a_factor_of_ten_is_caught_in_both_directions():
     assert ((decisions["weight"] < 0.5) == noisy.wrong).mean() > 0.997
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_handful_of_slipped_decimal_points_is_caught_in_a_large_table(seed):
+    rng, X, signal = features_and_signal(seed, 25_000)
+    clean = np.exp(8 + signal + rng.normal(0, 0.15, len(X)))
+    noisy = simulation.shift_decimal_point(clean, 8 / len(X), random_state=seed)
+    doubted = NoiseFilter().fit(X, noisy.labels).decisions_["weight"] < 0.5
+    assert doubted[noisy.wrong].all() and doubted.sum() < 16
+
+
 def test_a_missing_value_code_among_the_labels_is_dropped():
     X, y = tables.numbers(1000)
     is_code = y.index % 20 == 0
