@@ -12,6 +12,8 @@ from noisefilter.preparing.labels import LabelCoding
 
 Verdict = Literal["helped", "hurt", "inconclusive"]
 CONFIDENCE = 0.95
+# Shares of the interval's margin. A lean against overrules evidence of noise, so it takes more.
+LEAN_FOR, LEAN_AGAINST = 0.5, 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +101,9 @@ def compare(rows: HeldOut, coding: LabelCoding, *, labels_are_trusted: bool) -> 
 
 def _judged(measure: str, gain: Gain) -> Comparison:
     verdict: Verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "inconclusive"
-    # A lean is an estimate halfway to a verdict, about one standard error from 0. Anything less is a coin toss.
-    if abs(gain.estimate) <= (gain.high - gain.low) / 4:
+    # A lean is an estimate most of the way to a verdict. Anything less is a coin toss.
+    margin = (gain.high - gain.low) / 2
+    if -LEAN_AGAINST * margin <= gain.estimate <= LEAN_FOR * margin:
         return Comparison(verdict, measure, gain, "neither")
     return Comparison(verdict, measure, gain, "for" if gain.estimate > 0 else "against")
 
