@@ -81,6 +81,8 @@ class NoiseFilter(BaseEstimator):
         Whether the cut lowers the error bound, by Theorem 1 of the OSS paper.
     noise_rate_ : float or None
         The estimated share of wrong labels; None for a method that has no such estimate.
+    noise_is_proven_ : bool
+        False if `auto` found noise that could be overlap between the classes, and so only lowered weights.
     selection_curve_ : DataFrame
         `rho`, `T`, `B_T` and `F`.
     removals_by_label_ : DataFrame
@@ -218,7 +220,7 @@ class NoiseFilter(BaseEstimator):
             scores = fit_scorer(self.scorer_, replace(rows, units=units), draw_seed(self.random_state))
         protected = protected[why == ""]
         self._assessment = Assessment(given, labels, weights, why, conflict_groups(digests, labels), protected, scores)
-        self.noise_rate_, self.notes_ = scores.noise_rate, scores.notes
+        self.noise_rate_, self.noise_is_proven_, self.notes_ = scores.noise_rate, scores.is_proven, scores.notes
         return self
 
     def select(self, **params: Any) -> Self:

@@ -50,6 +50,7 @@ def filter_facts(dataset: Dataset, noise_filter: NoiseFilter, decisions: pd.Data
         "cut_source": noise_filter.cut_source_,
         "effective": noise_filter.effective_,
         "noise_rate": noise_filter.noise_rate_,
+        "noise_is_proven": noise_filter.noise_is_proven_,
         "set_aside": noise_filter.set_aside_,
         "notes": list(noise_filter.notes_),
     }

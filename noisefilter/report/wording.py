@@ -88,12 +88,12 @@ def headline(facts: dict[str, Any]) -> str:
     return f"The comparison is inconclusive, but does not speak against filtering: {done}."
 
 
-def rate_in_words(rate: float | None) -> str:
-    if rate is None:
+def rate_in_words(facts: dict[str, Any]) -> str:
+    if (rate := facts["noise_rate"]) is None:
         return "not estimated"
     if rate < SMALLEST_RATE:
         return "none found" if rate < 1e-6 else "under 0.05%"
-    return f"about {rate:.1%} of the labels are wrong"
+    return f"{'about' if facts.get('noise_is_proven', True) else 'perhaps'} {rate:.1%} of the labels are wrong"
 
 
 def summary_lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
@@ -103,7 +103,7 @@ def summary_lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
         *(("", note) for note in facts["reading"]),
         ("Label", f"{facts['target']}: {facts['task']} ({facts['task_reason']})"),
         ("Method", facts["method"]),
-        ("Noise rate", rate_in_words(facts["noise_rate"])),
+        ("Noise rate", rate_in_words(facts)),
         (
             "rho*",
             f"{facts['rho_star']:.3f}, the share of rows that OSS would keep"

@@ -38,7 +38,7 @@ class Scores:
     weight : ndarray, optional
         The training weight of a row if it is kept. By default, 1.
     balance : ndarray, optional
-        A factor on that weight which keeps the classes' shares right. Relabelling does so by itself, and goes without.
+        A factor on that weight which keeps the classes' shares right.
     surprising : ndarray of bool, optional
         Rows whose label is far from the evidence, even if it is kept in full.
     relabel_weight : ndarray, optional
@@ -47,6 +47,8 @@ class Scores:
         The rows to remove, for a method that has its own rule. OSS's rho* is then only reported.
     noise_rate : float, optional
         The estimated share of wrong labels.
+    is_proven : bool, optional
+        False if the noise that was found could be overlap between the classes.
     vc_dimension : float, optional
         The h that suits the method, used unless the user gives one.
     floor_alone : bool, optional
@@ -73,6 +75,7 @@ class Scores:
     relabel_weight: np.ndarray | None = None
     own_cut: np.ndarray | None = None
     noise_rate: float | None = None
+    is_proven: bool = True
     vc_dimension: float = VC_DIMENSION
     floor_alone: bool = False
     oss_follows_score: bool = False

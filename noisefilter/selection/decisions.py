@@ -66,8 +66,9 @@ def decide(assessment: Assessment, removed: np.ndarray, coding: LabelCoding, *, 
 
     ones = np.ones(len(at))
     weight = ones if scores.weight is None else scores.weight
-    balance = ones if scores.balance is None or relabelled.any() else scores.balance
-    weight = np.where(protected, weight.max(initial=1.0), weight * balance)
+    weight = np.where(protected, weight.max(initial=1.0), weight)
+    if scores.balance is not None and not (relabel and scores.is_proven):  # relabelling gives a class its rows back
+        weight *= scores.balance
     weight = np.where(removed, 0.0, weight)
     weight = np.where(relabelled, ones if scores.relabel_weight is None else scores.relabel_weight, weight)
 

@@ -54,16 +54,18 @@ class ClassNoise:
     def is_proven(self) -> bool:
         return self.flips.proven
 
-    def balance(self, weights: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    def balance(self, weights: np.ndarray, codes: np.ndarray, trusted: np.ndarray) -> np.ndarray:
         """For each label, a factor on the weights of its rows."""
+        flips = self.flips.shown
+        counts, n_trusted, totals = (np.bincount(codes, each, len(flips)) for each in (None, trusted, weights))
         if self.is_proven:
-            # The rows of a class that loses its label more often than others stand in for those that it lost.
-            keeps_label = np.diag(self.flips.shown)
-            return keeps_label.max() / keeps_label
+            # The rows of a class stand in for those that it lost to a label which may be doubted.
+            lost = (flips - np.diag(flips.diagonal())) @ (1 - n_trusted / counts.clip(min=1))
+            factors = 1 + lost / flips.diagonal()
+            return (factors / factors[counts > 0].min()).clip(min=1)
         # In case the labels are right after all, each keeps its share of the total weight.
-        totals = np.bincount(codes, weights, len(self.flips.shown))
-        counts = np.bincount(codes, minlength=len(totals))
-        return np.divide(weights.mean() * counts, totals, out=np.ones(len(totals)), where=counts > 0)
+        factors = np.divide(weights.mean() * counts, totals, out=np.ones(len(flips)), where=counts > 0)
+        return factors / factors[n_trusted > 0].min(initial=1)
 
     def _findings(self, opinion: Opinion, codes: np.ndarray) -> Findings:
         at_label, is_ordered = (np.arange(len(codes)), codes), opinion.ranks is not None

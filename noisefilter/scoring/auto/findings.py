@@ -18,7 +18,7 @@ class Findings:
     chance_wrong
         Under the noise for which there is evidence, and so 0 where there is none.
     suspicion
-        -log2 of the chance that the label is right, allowing for a little noise of every kind, so it ranks all rows.
+        The surprise at the label in bits, allowing for some noise of every kind, so it ranks all rows.
     weight
         What the row is worth in training, if it is kept.
     suggested

@@ -47,6 +47,9 @@ class Flips:
 
 def estimate_flips(scores: np.ndarray, codes: np.ndarray, ranks: np.ndarray | None = None) -> Flips:
     """`scores` are out-of-fold class scores. `ranks` are predicted ranks, given when the classes are ordered."""
+    # Rows with tied scores must not be walked in the table's order, which may follow the label.
+    shuffled = np.random.default_rng(0).permutation(len(codes))
+    scores, codes, ranks = scores[shuffled], codes[shuffled], None if ranks is None else ranks[shuffled]
     shares = np.bincount(codes, minlength=scores.shape[1]) / len(codes)
     n_present = int(np.count_nonzero(shares))
     is_rare = shares < RARE_SHARE_OF_EVEN / n_present

@@ -82,7 +82,7 @@ class AutoScorer(BaseEstimator):
             positions = np.concatenate([np.flatnonzero(chosen), rest])
             found = Findings.gather([found, *map_chunks(self._assess, rows, rest, folds)], positions)
         if isinstance(self.model_, ClassNoise):
-            self.balance_ = self.model_.balance(_weights(rows, found), rows.codes)
+            self.balance_ = self.model_.balance(_weights(rows, found), rows.codes, _trusted(rows))
         return self._scores(rows, found, notes, spare_each_class=has_classes)
 
     @available_if(lambda self: not self.has_own_predictions_)
@@ -96,7 +96,7 @@ class AutoScorer(BaseEstimator):
         return self.model_.assess(Sample(chunk, self.view_.transform(chunk.features), folds))
 
     def _scores(self, rows: Rows, found: Findings, notes: list[str], *, spare_each_class: bool) -> Scores:
-        doubted = np.ones(len(rows)) if rows.trusted is None else 1.0 - rows.trusted
+        doubted = 1.0 - _trusted(rows)
         chance_wrong = found.chance_wrong * doubted
         is_proven = self.model_.is_proven
         always_kept = (chance_wrong <= self.model_.sure_enough_to_drop) | (not is_proven)
@@ -108,10 +108,10 @@ class AutoScorer(BaseEstimator):
             notes = notes + (_mostly_wrong_labels(rows, chance_wrong) if is_proven else [])
         if not self.model_.has_signal:
             notes = [*notes, "No signal: the features do not predict the label, so wrong labels cannot be told apart."]
-        elif not is_proven:
-            notes = [*notes, UNPROVEN]
         elif chance_wrong.max() < 0.01:
             notes = [*notes, NO_EVIDENCE]
+        elif not is_proven:
+            notes = [*notes, UNPROVEN]
         return Scores(
             noise_score=found.suspicion * doubted,
             noise_estimate=found.expected_error * doubted,
@@ -125,6 +125,7 @@ class AutoScorer(BaseEstimator):
             surprising=found.suspicion > 1,
             relabel_weight=chance_wrong,
             noise_rate=float(chance_wrong.mean()) if self.model_.has_signal else None,
+            is_proven=is_proven,
             vc_dimension=min(VC_DIMENSION, len(rows) / ROWS_PER_VC_DIMENSION),
             floor_alone=True,
             evidence={"chance_wrong": chance_wrong, **found.evidence},
@@ -132,9 +133,12 @@ class AutoScorer(BaseEstimator):
         )
 
 
+def _trusted(rows: Rows) -> np.ndarray:
+    return np.zeros(len(rows), dtype=bool) if rows.trusted is None else rows.trusted
+
+
 def _weights(rows: Rows, found: Findings) -> np.ndarray:
-    weights = found.weight.clip(min=SMALLEST_WEIGHT)
-    return weights if rows.trusted is None else np.where(rows.trusted, 1.0, weights)
+    return np.where(_trusted(rows), 1.0, found.weight.clip(min=SMALLEST_WEIGHT))
 
 
 def _affordable_rows(rows: Rows) -> int:

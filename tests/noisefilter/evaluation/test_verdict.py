@@ -76,3 +76,12 @@ def test_on_flipped_labels_false_verdicts_are_rare_and_real_differences_are_foun
 def test_when_the_filtering_is_applied(verdict, lean, auto, other):
     comparison = Comparison(verdict, "", Gain(0, 0, 0), lean)
     assert (should_apply(comparison, "auto"), should_apply(comparison, "cdf")) == (auto, other)
+
+
+@pytest.mark.parametrize(("mended", "broken", "lean"), [(56, 44, "for"), (44, 56, "neither"), (41, 59, "against")])
+def test_a_lean_against_takes_more_than_a_lean_for(mended, broken, lean):
+    # With 100 rows in dispute, one standard error is ten rows.
+    before = np.repeat([1, 0, 0], [mended, broken, 900])
+    after = np.repeat([0, 1, 0], [mended, broken, 900])
+    comparison = judge(np.zeros(1000), np.eye(2)[before], np.eye(2)[after], CLASSES)
+    assert (comparison.verdict, comparison.lean) == ("inconclusive", lean)

@@ -48,7 +48,8 @@ def test_noise_that_could_be_overlap_drops_nothing_and_leaves_the_balance_of_the
         rng, X, signal = features_and_signal(seed, 1000)
         y = simulation.flip_at_random(signal + rng.normal(0, 0.7, 1000) > 0.5, 0.25, random_state=seed)
         fitted = NoiseFilter().fit(X, y.labels)
-        if any("not proven" in note for note in fitted.notes_):
+        if not fitted.noise_is_proven_:
+            assert "not proven" in fitted.notes_[0]
             unproven += 1
             weight = fitted.decisions_["weight"]
             assert fitted.kept_share_ == 1 and fitted.noise_rate_ > 0.15
@@ -66,7 +67,33 @@ def test_the_weights_make_up_for_the_rows_that_a_class_lost_to_another(relabel):
     decisions = NoiseFilter(relabel=relabel).fit(X, labels, trusted=trusted).decisions_
     trained_on = labels.mask(decisions["action"] == "relabel", decisions["suggested_label"])
     assert np.average(trained_on == "cat", weights=decisions["weight"]) == pytest.approx((y == "cat").mean(), abs=0.03)
-    assert (decisions["weight"][trusted] == 1).all()
+    heaviest = decisions["weight"].groupby(labels).transform("max")
+    assert (decisions["weight"] == heaviest)[trusted].all() and heaviest.min() >= 1
+
+
+@pytest.mark.parametrize(("protected", "factor"), [("cat", 1 / 0.7), ("dog", 1)])
+def test_a_class_is_made_up_for_only_if_the_rows_that_it_lost_may_be_dropped(protected, factor):
+    X, y = tables.classes(N_ROWS)
+    labels = simulation.flip_by_class(y, {"cat": 0.3}, random_state=0).labels
+    weight = NoiseFilter(protected_classes=[protected]).fit(X, labels).decisions_["weight"]
+    assert weight[labels == "cat"].median() == pytest.approx(factor, abs=0.1)
+
+
+def test_a_new_row_weighs_the_same_whatever_is_judged_with_it():
+    X, y = tables.classes(800)
+    labels = simulation.flip_by_class(y, {"cat": 0.3}, random_state=0).labels
+    fitted = NoiseFilter(relabel=True).fit(X, labels)
+    together = fitted.judge(X, labels)
+    few = together.index[together["action"] == "keep"][:5]
+    assert fitted.judge(X.loc[few], labels[few])["weight"].tolist() == pytest.approx(together["weight"][few].tolist())
+
+
+def test_tied_predictions_give_the_same_noise_rate_in_a_table_sorted_by_label():
+    X, y = tables.classes(1000)
+    labels = simulation.flip_at_random(y, 0.15, random_state=0).labels.sort_values()
+    predictions = np.where((y[labels.index] == "cat").to_numpy()[:, None], [0.9, 0.1], [0.1, 0.9])
+    fitted = NoiseFilter().fit(X.loc[labels.index], labels, predictions=predictions)
+    assert fitted.noise_rate_ == pytest.approx(0.15, abs=0.02)
 
 
 def test_the_top_suspects_of_a_clean_table_are_not_said_to_agree_with_the_evidence():
