@@ -59,10 +59,10 @@ class ClassNoise:
         flips = self.flips.shown
         counts, n_trusted, totals = (np.bincount(codes, each, len(flips)) for each in (None, trusted, weights))
         if self.is_proven:
-            # The rows of a class stand in for those that it lost to a label which may be doubted.
-            lost = (flips - np.diag(flips.diagonal())) @ (1 - n_trusted / counts.clip(min=1))
-            factors = 1 + lost / flips.diagonal()
-            return (factors / factors[counts > 0].min()).clip(min=1)
+            # A class that loses more rows than others do counts for more, as far as those rows may be doubted.
+            kept, lost = flips.diagonal(), flips - np.diag(flips.diagonal())
+            doubted = lost @ (1 - n_trusted / counts.clip(min=1)) / lost.sum(axis=1).clip(min=1e-12)
+            return 1 + (kept[counts > 0].max() / kept - 1).clip(min=0) * doubted
         # In case the labels are right after all, each keeps its share of the total weight.
         factors = np.divide(weights.mean() * counts, totals, out=np.ones(len(flips)), where=counts > 0)
         return factors / factors[n_trusted > 0].min(initial=1)
