@@ -32,9 +32,10 @@ def find_confusions(
     candidates &= (likeliest > (known + FAINTEST_CONFUSION) * agreeing) & ~np.eye(len(known), dtype=bool)
     candidates &= shares[:, None] > 0
     for true, given in zip(*np.nonzero(candidates), strict=True):
-        there, back = walk_pair(true, given), walk_pair(given, true)
+        there = walk_pair(true, given)
         plateau = find_plateau(there, known[true, given])
         if plateau.odds > known[true, given] + FAINTEST_CONFUSION:
+            back = walk_pair(given, true)
             # Overlap runs both ways alike, once the classes' sizes are allowed for. A confusion runs one way.
             one_way = np.log(strays_for_its_size(there, true, given) / strays_for_its_size(back, given, true))
             by_chance = np.log(np.count_nonzero(shares) - 1)  # among many pairs, one will look flat

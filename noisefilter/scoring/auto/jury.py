@@ -35,12 +35,12 @@ class Opinion:
     def features(self) -> np.ndarray:
         """What the calibration sees, as (kinds, rows, classes)."""
         kinds = [self.scores, np.log(self.scores + 0.03) / 4]
-        # The blend passes over a learner that orders the rows well but on the wrong scale.
-        if self.ranks is None and len(self.each) > 1:
-            kinds += list(self.each)
         if self.ranks is not None:
             distance = np.abs(self.ranks[:, None] - np.arange(self.scores.shape[1]))
             kinds += [-distance, -(distance**2) / 2]
+        elif len(self.each) > 1:
+            # The blend passes over a learner that orders the rows well but on the wrong scale.
+            kinds += list(self.each)
         return np.array(kinds)
 
 
