@@ -29,6 +29,8 @@ class Difference:
         Rows that only one of the runs has.
     labels_changed : int
         Rows of both runs whose label differs.
+    weights_changed : int
+        Rows that trained in both runs, with weights that differ by more than a tenth of the larger.
     rows : DataFrame
         Rows of both runs whose proposed or applied action differs, with a `_before` and an `_after` of each column.
         Changed proposals come first, the most suspect at the top.
@@ -42,6 +44,7 @@ class Difference:
     rows_added: int
     rows_removed: int
     labels_changed: int
+    weights_changed: int
     rows: pd.DataFrame
     notes: list[str]
 
@@ -85,6 +88,7 @@ def diff(
         rows_added=len(new_ids) - len(now),
         rows_removed=len(old_ids) - len(was),
         labels_changed=labels_changed,
+        weights_changed=int(_reweighted(was["applied_weight"], now["applied_weight"]).sum()),
         rows=_decided_differently(was, now),
         notes=notes,
     )
@@ -104,6 +108,11 @@ def _comparable(old: pd.Series, new: pd.Series) -> tuple[pd.Series, pd.Series]:
     """One new row can turn a column of numbers into text."""
     are_numbers = old.dtype.kind in "iuf" and new.dtype.kind in "iuf"
     return (old, new) if are_numbers else (as_text(old), as_text(new))
+
+
+def _reweighted(old: pd.Series, new: pd.Series) -> np.ndarray:
+    smaller, larger = np.sort([old, new], axis=0)
+    return (smaller > 0) & (smaller < 0.9 * larger)
 
 
 def _decided_differently(was: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from noisefilter.reading.writing import check_destination, write_table
 from noisefilter.report.wording import CELL_DIGITS, counted, headline, moment, setting_text, short
 
 ROWS_SHOWN = 20
-_PRINTED = ("changed", "settings", "versions", "rows_added", "rows_removed", "labels_changed", "rows", "notes")
+_COUNTS = ("rows_added", "rows_removed", "labels_changed", "weights_changed")
+_PRINTED = ("changed", "settings", "versions", *_COUNTS, "rows", "notes")
 _COLUMNS = {"label": "given_label", "proposal": "action", "applied": "applied_action"}
 
 
@@ -49,6 +50,8 @@ def _lines(found: Difference) -> Iterator[tuple[str, str]]:
         counts = found.rows[[f"{name}_before", f"{name}_after"]].value_counts()
         if moves := [f"{count:,} {old} -> {new}" for (old, new), count in counts.items() if old != new]:
             yield heading, ", ".join(moves)
+    if found.weights_changed:
+        yield "Weights", f"changed by more than a tenth in {counted(found.weights_changed, 'kept row')}"
     yield from (("Note", note) for note in found.notes)
 
 

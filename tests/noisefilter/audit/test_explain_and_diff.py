@@ -10,6 +10,9 @@ from noisefilter.audit.differences import differs
 from noisefilter.audit.similarity import distances_from
 from noisefilter.cli.main import main
 from noisefilter.preparing.features import Features
+from noisefilter.settings import Settings
+from tests import tables
+from tests.publishing import publish_in_process
 
 
 def printed_json(capsys, *arguments):
@@ -85,6 +88,17 @@ def test_diff_counts_new_rows_and_names_changed_settings(history, workspace, cap
     assert main(["diff", "latest~1", "--dataset", "pets", "--out", "rows.csv"]) == 0
     assert "changed: drop null -> 0.05" in capsys.readouterr().out
     assert pd.read_csv("rows.csv")["row_id"].tolist() == [f"'{row_id}" for row_id in found.rows["row_id"]] != []
+
+
+def test_diff_counts_rows_that_differ_only_in_weight(tmp_path, capsys):
+    X, y = tables.numbers(200)
+    X.assign(label=y, worth=np.repeat([2, 1.05, 1], [7, 5, 188])).to_parquet(tmp_path / "sizes.parquet")
+    options = {"name": "sizes", "source": tmp_path / "sizes.parquet", "target": "label"}
+    for weighting in ({"exclude": ["worth"]}, {"weight": "worth"}):
+        publish_in_process(Settings(**options, **weighting), tmp_path / "runs")
+    assert main(["diff", "sizes~1", "--workspace", str(tmp_path / "runs")]) == 0
+    printed = capsys.readouterr().out
+    assert "0 rows changed decision" in printed and "more than a tenth in 7 kept rows" in printed
 
 
 def test_a_run_does_not_differ_from_itself(history, workspace, capsys):
