@@ -40,7 +40,8 @@ def report_result(result: dict[str, Any], earlier_noise_rate: float | None, nois
     if rate is None:
         emit(NOISE_JUMPED, f"The noise rate was {earlier_noise_rate:.1%}, and can no longer be estimated.")
     elif rate - earlier_noise_rate >= noise_jump:
-        emit(NOISE_JUMPED, f"The noise rate rose from {earlier_noise_rate:.1%} to {rate:.1%}.")
+        rose = "rose" if result["noise_is_proven"] else "may have risen"
+        emit(NOISE_JUMPED, f"The noise rate {rose} from {earlier_noise_rate:.1%} to {rate:.1%}.")
 
 
 def announce_labels(ledger: Ledger, dataset: str) -> bool:
