@@ -37,13 +37,9 @@ class ClassNoise:
         """Also returns the findings on the sample."""
         codes, flips = sample.rows.codes, Flips.none(sample.rows.n_classes)
         jury, opinion = Jury.fit(sample, estimator, seed)
-        features = opinion.features()
         if has_signal := beats_chance(opinion.scores, flips.shown[codes]):
-            scores = opinion.scores
-            if opinion.ranks is not None:  # the calibration merges ranks and class scores into one ordering
-                scores = Calibration.fit(features, codes, flips.shown).predict(features)
-            flips = estimate_flips(scores, codes, opinion.ranks)
-        calibration = Calibration.fit(features, codes, _with_some_noise(flips.shown, CALIBRATION_NOISE))
+            flips = estimate_flips(merged_scores(opinion, codes), codes, is_ordered=opinion.ranks is not None)
+        calibration = Calibration.fit(opinion.features(), codes, _with_some_noise(flips.shown, CALIBRATION_NOISE))
         model = cls(jury, calibration, flips, has_signal)
         return model, model._findings(opinion, codes)
 
@@ -90,6 +86,14 @@ class ClassNoise:
                 "learners_against": (opinion.each.argmax(axis=2) != codes).mean(axis=0),
             },
         )
+
+
+def merged_scores(opinion: Opinion, codes: np.ndarray) -> np.ndarray:
+    """One score per class. For grades, a calibration merges the predicted rank into them."""
+    if opinion.ranks is None:
+        return opinion.scores
+    features = opinion.features()
+    return Calibration.fit(features, codes, np.eye(features.shape[2])).predict(features)
 
 
 def _posterior(truth: np.ndarray, flips: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -6,7 +6,6 @@ from scipy.special import softmax
 
 from noisefilter import simulation
 from noisefilter.scoring.auto.flips import estimate_flips
-from noisefilter.scoring.auto.whole_curve import whole_curve_evidence
 
 
 def scores_and_truth(shares, separation, seed, n_rows=3000):
@@ -16,17 +15,45 @@ def scores_and_truth(shares, separation, seed, n_rows=3000):
     return softmax(separation * position + np.log(shares), axis=1), truth
 
 
-def evidence(shares, separation, flip_rate, seed, n_rows=3000):
+def flips_found(shares, separation, flip_rate, seed, n_rows=3000):
     scores, truth = scores_and_truth(shares, separation, seed, n_rows)
-    flipped = np.random.default_rng(seed + 100).random(n_rows) < flip_rate
-    return whole_curve_evidence(scores[:, 1], (truth == 1) ^ flipped)
+    return estimate_flips(scores, simulation.flip_at_random(truth, flip_rate, random_state=seed).labels.to_numpy())
 
 
-@pytest.mark.parametrize("shares", [(0.5, 0.5), (0.8, 0.2)])
-def test_the_whole_curve_tells_heavy_flips_from_weak_features(shares):
-    assert np.median([evidence(shares, 2.5, 0.3, seed) for seed in range(5)]) > 4
-    for n_rows in (3000, 100_000):
-        assert np.median([evidence(shares, 0.6, 0, seed, n_rows) for seed in range(5)]) < 0
+@pytest.mark.parametrize("n_classes", [2, 5, 30])
+@pytest.mark.parametrize("flip_rate", [0.05, 0.15, 0.3])
+def test_even_flips_are_proven_and_measured(n_classes, flip_rate):
+    found = [flips_found(np.full(n_classes, 1 / n_classes), 3.5, flip_rate, seed) for seed in range(3)]
+    assert all(each.proven for each in found)
+    assert 1 - np.mean([each.shown.diagonal() for each in found]) == pytest.approx(flip_rate, abs=0.04)
+
+
+def test_flips_are_measured_among_more_rows_and_classes_than_the_reader_has_met():
+    for n_classes, n_rows in ((2, 100_000), (200, 20_000)):
+        found = flips_found(np.full(n_classes, 1 / n_classes), 4, 0.2, 0, n_rows)
+        assert found.proven and found.shown.diagonal().mean() == pytest.approx(0.8, abs=0.04)
+
+
+@pytest.mark.parametrize("shares", [(0.5, 0.5), (0.8, 0.2), (0.25, 0.25, 0.25, 0.25)])
+@pytest.mark.parametrize("n_rows", [3000, 50_000])
+def test_weak_features_are_no_evidence_however_many_rows_show_them(shares, n_rows):
+    found = [estimate_flips(*scores_and_truth(shares, 0.6, seed, n_rows)) for seed in range(5)]
+    assert np.median([each.shown.trace() for each in found]) == len(shares)
+
+
+def test_a_class_without_rows_is_left_out():
+    scores, truth = scores_and_truth((0.4, 0.3, 0.3), 3, 0)
+    labels = simulation.flip_at_random(truth, 0.2, random_state=0).labels.to_numpy()
+    with_gap = estimate_flips(np.insert(scores, 1, 0, axis=1), labels + (labels > 0)).shown
+    assert with_gap[1].tolist() == with_gap[:, 1].tolist() == [0, 1, 0, 0]
+    assert np.delete(np.delete(with_gap, 1, 0), 1, 1) == pytest.approx(estimate_flips(scores, labels).shown)
+
+
+def test_neither_the_order_of_the_classes_nor_the_scale_of_the_scores_matters():
+    scores, truth = scores_and_truth((0.5, 0.3, 0.2), 2.5, 0)
+    labels, order = simulation.flip_to_next_class(truth, 0.3, random_state=0).labels.to_numpy(), [2, 0, 1]
+    renamed = estimate_flips(np.log(scores[:, order]), np.argsort(order)[labels])
+    assert renamed.shown == pytest.approx(estimate_flips(scores, labels).shown[np.ix_(order, order)], abs=1e-5)
 
 
 @pytest.mark.parametrize("shares", [(0.5, 0.5), (0.85, 0.15), (0.6, 0.3, 0.1)])
