@@ -44,7 +44,8 @@ class Trial:
     def share_mendable(self) -> float:
         """How far the labels' mean error would fall under the weights of someone who knew the flips."""
         features = self.opinion.features()
-        joint = Calibration.fit(features, self.codes, self.flips).predict(features) * self.flips[:, self.codes].T
+        chances = Calibration.fit(features, self.codes, self.flips).predict(features).clip(min=1e-12)
+        joint = chances * self.flips[:, self.codes].T
         chance_right = joint[np.arange(len(joint)), self.codes] / joint.sum(axis=1)
         errors = np.abs(self.codes - self.truth).clip(max=1 if self.opinion.ranks is None else None)
         return max(float(errors.mean() - np.average(errors, weights=chance_right)), 0.0)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from benchmarks.reader.__main__ import outcome, summarise
 from benchmarks.reader.noises import draw_confusion, draw_scatter, flipped
@@ -26,7 +27,7 @@ def test_labels_are_flipped_as_the_drawn_matrix_says(seed):
 def normal_classes(seed):
     rng = np.random.default_rng(seed)
     truth, rate = rng.integers(2, size=600), seed % 2 * rng.uniform(0.1, 0.3)
-    flips, scores = np.abs(np.eye(2) - rate), 0.2 * rng.normal(size=(600, 2)) + 0.7 * np.eye(2)[truth]
+    flips, scores = np.abs(np.eye(2) - rate), expit(rng.normal(size=(600, 2)) + 3.5 * np.eye(2)[truth] - 1.75)
     return Example.of(
         Trial(seed, "normal", Opinion(scores, scores[None], None), flipped(truth, flips, rng), truth, flips)
     )

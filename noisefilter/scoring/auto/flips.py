@@ -9,7 +9,7 @@ from noisefilter.scoring.auto.curves import Curves
 from noisefilter.scoring.auto.reader import Reader
 
 # The reader's chance of noise from which rows lose weight, and from which they may be dropped.
-LIKELY, PROVEN = 1 / 3, 2 / 3
+LIKELY, PROVEN = 0.3, 0.6
 # Ranking assumes that some labels are wrong, so whatever the reader doubts is put down to even flips of these odds.
 ASSUMED_ODDS = 0.6
 
@@ -33,7 +33,9 @@ class Flips:
     def read(cls, curves: Curves, reader: Reader) -> Self:
         pairs = reader.read_pairs(curves)
         chance = reader.chance_of_noise(pairs)
-        shown = pairs.odds * (pairs.chance_swapped > 0.5) * (chance > LIKELY)
+        is_swapped = (pairs.chance_swapped > 0.5) & (chance > LIKELY)
+        # Acting on a swap that runs one way moves the boundary between two classes, so it has to be proven.
+        shown = pairs.odds * is_swapped * (is_swapped.T | (chance > PROVEN))
         # Even flips are too unlike what happens to grades to stand in for the reading.
         belief = 1 if curves.is_ordered else chance
         possible = belief * pairs.chance_swapped * pairs.odds + (1 - belief) * ASSUMED_ODDS / len(shown)

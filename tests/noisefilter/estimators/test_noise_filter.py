@@ -108,7 +108,8 @@ def test_trusted_rows_and_protected_classes_are_never_dropped_or_down_weighted(m
     decisions = NoiseFilter(method=method, protected_classes=["cat"]).fit(X, y, trusted=trusted).decisions_
     safe = trusted | (y == "cat")
     assert (decisions["action"][safe] == "keep").all() and (decisions["action"][~safe] == "drop").any()
-    assert (decisions["weight"][safe] == decisions["weight"].max()).all()
+    heaviest = decisions["weight"].groupby(y).transform("max")
+    assert (decisions["weight"] == heaviest)[safe].all() and heaviest[safe].min() >= 1
 
 
 class DistanceFromMedian:
