@@ -10,10 +10,12 @@ from sklearn.model_selection import GroupKFold
 
 from benchmarks.cache import DEFAULT_CACHE
 from benchmarks.cases import TUNING
+from benchmarks.reader.examples import Example
 from benchmarks.reader.tables import SYNTHETIC
-from benchmarks.reader.training import Example, train_reader
+from benchmarks.reader.training import train_reader
 from benchmarks.reader.trials import run_trials
 from benchmarks.summaries import markdown
+from noisefilter.parallel import single_threaded_blas
 from noisefilter.scoring.auto.flips import Flips
 from noisefilter.scoring.auto.reader import WEIGHTS_FILE
 
@@ -56,7 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the scoreboard's tables, of which only the tuning ones are used")
     parser.add_argument("--tables", type=int, default=3000, help="how many to draw")
-    parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE / "reader", help="empty it if the learners change")
+    parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE / "reader", help="delete it to start afresh")
     parser.add_argument("--save", action="store_true", help="train on every trial, and replace the shipped weights")
     arguments = parser.parse_args()
 
@@ -64,10 +66,11 @@ def main() -> None:
     run = delayed(Memory(arguments.cache, verbose=0).cache(run_trials))
     trials = Parallel(n_jobs=-1, verbose=1)(run(paths, seed) for seed in range(arguments.tables))
     examples = [Example.of(trial) for of_table in trials for trial in of_table]
-    if arguments.save:
-        train_reader(examples).save(WEIGHTS_FILE)
-    else:
-        print(markdown(summarise(cross_validate(examples))))
+    with single_threaded_blas():
+        if arguments.save:
+            train_reader(examples).save(WEIGHTS_FILE)
+        else:
+            print(markdown(summarise(cross_validate(examples))))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ class Difference:
     labels_changed : int
         Rows of both runs whose label differs.
     weights_changed : int
-        Rows that trained in both runs, with weights that differ by more than a tenth of the larger.
+        Rows that both runs kept, with weights that differ by more than a tenth of the larger.
     rows : DataFrame
         Rows of both runs whose proposed or applied action differs, with a `_before` and an `_after` of each column.
         Changed proposals come first, the most suspect at the top.

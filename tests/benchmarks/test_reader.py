@@ -4,8 +4,9 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.reader.__main__ import outcome, summarise
+from benchmarks.reader.examples import Example
 from benchmarks.reader.noises import draw_confusion, draw_scatter, flipped
-from benchmarks.reader.training import Example, train_reader
+from benchmarks.reader.training import train_reader
 from benchmarks.reader.trials import Trial, run_trials
 from noisefilter.scoring.auto.flips import Flips
 from noisefilter.scoring.auto.jury import Opinion

@@ -1,7 +1,7 @@
 """Describe how labels disagree with the learners, from the rows they are surest of towards those they are less sure of.
 
 Disagreement caused by overlap starts near nothing and keeps growing. Wrong labels strike sure and unsure rows alike, so
-they put a floor under that curve. Only the order of the scores is used, so a user's model need not be calibrated.
+they put a floor under that curve. Scores are only compared with each other, so their scale does not matter.
 """
 
 from dataclasses import dataclass

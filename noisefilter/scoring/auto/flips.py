@@ -47,7 +47,11 @@ def estimate_flips(scores: np.ndarray, codes: np.ndarray, *, is_ordered: bool = 
     present, codes = np.unique(codes, return_inverse=True)
     curves = Curves.draw(scores[:, present], codes, is_ordered=is_ordered and len(present) > 2)
     found, flips = Flips.read(curves, Reader.load()), Flips.none(scores.shape[1])
-    flips.shown[np.ix_(present, present)], flips.possible[np.ix_(present, present)] = found.shown, found.possible
+    flips.possible[np.ix_(present, present)] = found.possible
+    # Over hundreds of classes the reader's smallest odds add up, even if the learners agree with every label.
+    if 1 - found.shown.diagonal()[codes].mean() > 2 * np.mean(scores[:, present].argmax(axis=1) != codes):
+        return flips
+    flips.shown[np.ix_(present, present)] = found.shown
     return Flips(flips.shown, flips.possible, found.proven)
 
 

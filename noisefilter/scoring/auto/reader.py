@@ -1,7 +1,7 @@
 """Read the curves: is there noise, which labels does it swap, and how often?
 
 No formula fits the overlap of real classes, so three small networks have learned the answers from thousands of tables
-with known noise. `python -m benchmarks.reader` trains them.
+with known noise. docs/development.md says how to train them again.
 """
 
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Reader:
 
     def save(self, path: Path) -> None:
         layers = {f"{name} {at}": layer for name in NETWORKS for at, layer in enumerate(getattr(self, name))}
-        np.savez(path, allow_pickle=False, **layers)
+        np.savez(path, **layers)
 
     def read_pairs(self, curves: Curves) -> PairReading:
         n_classes = len(curves.shares)

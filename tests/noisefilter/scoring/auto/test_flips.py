@@ -41,6 +41,21 @@ def test_weak_features_are_no_evidence_however_many_rows_show_them(shares, n_row
     assert np.median([each.shown.trace() for each in found]) == len(shares)
 
 
+def test_a_one_way_swap_is_acted_on_only_once_it_is_proven():
+    # The rarer class's chance levels off, as in tables of who buys or defaults. At some point that looks like a swap.
+    found = []
+    for seed, ceiling in enumerate(np.linspace(0.55, 0.95, 40)):
+        scores, truth = scores_and_truth((0.85, 0.15), 1.2 + seed % 5 * 0.4, seed)
+        found.append(estimate_flips(scores, truth * (np.random.default_rng(seed + 100).random(len(truth)) < ceiling)))
+    one_way = [each for each in found if each.shown[1, 0] > 0 and each.shown[0, 1] == 0]
+    assert 0 < len(one_way) < len(found) and all(each.proven for each in one_way)
+
+
+def test_hundreds_of_classes_that_the_learners_all_get_right_show_no_noise():
+    flips = estimate_flips(*scores_and_truth(np.full(200, 1 / 200), 8, 0, 6000))
+    assert flips.shown.trace() == 200 and flips.proven
+
+
 def test_a_class_without_rows_is_left_out():
     scores, truth = scores_and_truth((0.4, 0.3, 0.3), 3, 0)
     labels = simulation.flip_at_random(truth, 0.2, random_state=0).labels.to_numpy()
