@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from noisefilter.scoring.auto.curves import steps_between
+
 
 def draw_scatter(shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Wrong labels land on many classes: evenly, by frequency, at a rate per class, or anyhow."""
@@ -23,7 +25,7 @@ def draw_scatter(shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def draw_confusion(shares: np.ndarray, is_ordered: bool, rng: np.random.Generator) -> np.ndarray:
     """Wrong labels land on one class or on the nearest grades, at times on top of some scatter."""
     n_classes = len(shares)
-    steps = np.abs(np.arange(n_classes)[:, None] - np.arange(n_classes))
+    steps = steps_between(n_classes)
     if is_ordered and rng.random() < 0.85:
         lost = (steps > 0) * rng.choice([0, 0.4], p=[0.8, 0.2]) ** (steps - 1).clip(min=0)
         lost /= lost.sum(axis=1, keepdims=True)

@@ -16,6 +16,7 @@ from noisefilter.preparing.folds import assign_folds, feature_digests, fold_unit
 from noisefilter.preparing.labels import LabelCoding
 from noisefilter.preparing.rows import Rows
 from noisefilter.scoring.auto.calibration import Calibration
+from noisefilter.scoring.auto.classes import true_class_chances
 from noisefilter.scoring.auto.findings import beats_chance
 from noisefilter.scoring.auto.jury import Jury, Opinion
 from noisefilter.scoring.auto.panel import Sample
@@ -45,8 +46,7 @@ class Trial:
         """How far the labels' mean error would fall under the weights of someone who knew the flips."""
         features = self.opinion.features()
         chances = Calibration.fit(features, self.codes, self.flips).predict(features).clip(min=1e-12)
-        joint = chances * self.flips[:, self.codes].T
-        chance_right = joint[np.arange(len(joint)), self.codes] / joint.sum(axis=1)
+        chance_right = true_class_chances(chances, self.flips, self.codes)[np.arange(len(chances)), self.codes]
         errors = np.abs(self.codes - self.truth).clip(max=1 if self.opinion.ranks is None else None)
         return max(float(errors.mean() - np.average(errors, weights=chance_right)), 0.0)
 

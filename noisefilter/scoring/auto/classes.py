@@ -66,7 +66,7 @@ class ClassNoise:
     def _findings(self, opinion: Opinion, codes: np.ndarray) -> Findings:
         at_label, is_ordered = (np.arange(len(codes)), codes), opinion.ranks is not None
         truth = self.calibration.predict(opinion.features()).clip(min=1e-12)
-        posterior = _posterior(truth, self.flips.shown, codes)
+        posterior = true_class_chances(truth, self.flips.shown, codes)
         lenient = truth * _with_some_noise(self.flips.possible, RANKING_NOISE)[:, codes].T
         if not is_ordered:
             lenient[at_label] += RAW_SCORE_SAY * opinion.scores[at_label]
@@ -96,7 +96,7 @@ def merged_scores(opinion: Opinion, codes: np.ndarray) -> np.ndarray:
     return Calibration.fit(features, codes, np.eye(features.shape[2])).predict(features)
 
 
-def _posterior(truth: np.ndarray, flips: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def true_class_chances(truth: np.ndarray, flips: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Bayes' rule: the chance of each true class, given the features and the label."""
     joint = truth * flips[:, codes].T
     return joint / joint.sum(axis=1, keepdims=True)

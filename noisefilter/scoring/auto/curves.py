@@ -74,7 +74,7 @@ def _curves(from_top: np.ndarray, from_bottom: np.ndarray, counts: np.ndarray, i
     halfway = len(DEPTHS) // 2
     most_confused = np.argmax(disagreeing[:, :, halfway] / np.sqrt(agreeing[:, None, halfway] + 1))
     is_common = counts >= RARE_SHARE_OF_EVEN * counts.mean()
-    to_next_grade = disagreeing[_steps(len(counts)) == 1].sum(axis=0)
+    to_next_grade = disagreeing[steps_between(len(counts)) == 1].sum(axis=0)
     return [
         *(pair, pair.swapaxes(0, 1), lost[:, None], lost[None], gained[:, None], gained[None]),
         _height(disagreeing.sum(axis=(0, 1)), agreeing.sum(axis=0)),
@@ -101,7 +101,7 @@ def _among_unlikeliest(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
 def _circumstances(counts: np.ndarray, is_ordered: bool) -> list[np.ndarray]:
     n_classes, shares = len(counts), counts / counts.sum()
     sizes = np.log([(shares * n_classes).clip(0.02, 8), counts.clip(5, MOST_ROWS_IN_A_CLASS)]).T
-    steps, is_end = _steps(n_classes), np.isin(np.arange(n_classes), [0, n_classes - 1])
+    steps, is_end = steps_between(n_classes), np.isin(np.arange(n_classes), [0, n_classes - 1])
     order = np.stack(np.broadcast_arrays(steps == 1, np.log(steps.clip(1, 10)), is_end[:, None]), axis=2)
     extent = np.log(np.minimum([counts.sum(), n_classes], [MOST_ROWS, MOST_CLASSES]))
     table = np.array([*extent, shares @ shares, n_classes == 2, is_ordered])
@@ -112,5 +112,5 @@ def _height(disagreeing: np.ndarray, agreeing: np.ndarray) -> np.ndarray:
     return np.arcsinh(disagreeing / agreeing / SMALL_ODDS)
 
 
-def _steps(n_classes: int) -> np.ndarray:
+def steps_between(n_classes: int) -> np.ndarray:
     return np.abs(np.arange(n_classes)[:, None] - np.arange(n_classes))
