@@ -9,7 +9,7 @@ from typing import Any
 
 import noisefilter
 from benchmarks.cases import Case
-from noisefilter.scoring.auto.reader import WEIGHTS_FILE
+from noisefilter.scoring.auto.networks import WEIGHTS
 
 DEFAULT_CACHE = Path(".benchmarks")
 
@@ -25,7 +25,7 @@ def library_digest() -> str:
     root = Path(noisefilter.__file__).parent
     packages = ("estimators", "evaluation", "preparing", "scoring", "selection", "training")
     files = sorted(path for package in packages for path in (root / package).rglob("*.py"))
-    return sha256("".join(map(_file_digest, [*files, WEIGHTS_FILE])).encode()).hexdigest()
+    return sha256("".join(map(_file_digest, [*files, *sorted(WEIGHTS.iterdir())])).encode()).hexdigest()
 
 
 def cached(folder: Path, case: Case, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from noisefilter.scoring.auto.class_reader import ClassReader
 from noisefilter.scoring.auto.curves import Curves
-from noisefilter.scoring.auto.reader import Reader
 
 # The reader's chance of noise from which rows lose weight, and from which they may be dropped.
 LIKELY, PROVEN = 0.3, 0.6
@@ -30,7 +30,7 @@ class Flips:
         return cls(np.eye(n_classes), np.eye(n_classes))
 
     @classmethod
-    def read(cls, curves: Curves, reader: Reader) -> Self:
+    def read(cls, curves: Curves, reader: ClassReader) -> Self:
         pairs = reader.read_pairs(curves)
         chance = reader.chance_of_noise(pairs)
         is_swapped = (pairs.chance_swapped > 0.5) & (chance > LIKELY)
@@ -46,7 +46,7 @@ def estimate_flips(scores: np.ndarray, codes: np.ndarray, *, is_ordered: bool = 
     """`scores` are out-of-fold class scores. A class without rows neither loses nor gains any."""
     present, codes = np.unique(codes, return_inverse=True)
     curves = Curves.draw(scores[:, present], codes, is_ordered=is_ordered and len(present) > 2)
-    found, flips = Flips.read(curves, Reader.load()), Flips.none(scores.shape[1])
+    found, flips = Flips.read(curves, ClassReader.load()), Flips.none(scores.shape[1])
     flips.possible[np.ix_(present, present)] = found.possible
     # Over hundreds of classes the reader's smallest odds add up, even if the learners agree with every label.
     if 1 - found.shown.diagonal()[codes].mean() > 2 * np.mean(scores[:, present].argmax(axis=1) != codes):

@@ -13,12 +13,14 @@ from noisefilter.scoring.auto.residuals import Residuals
 # redrawn one is any other row's; a slipped one has its decimal point in the wrong place; a wild one is off the scale.
 SMOOTH, SNAPPED, LOW, HIGH, REDRAWN, SLIPPED, WILD = range(7)
 RIGHT = [SMOOTH, SNAPPED]
-KINDS = {"displaced": (LOW, HIGH), "redrawn": (REDRAWN,), "slipped": (SLIPPED,)}
+PARTS = {"snapped": [SNAPPED], "displaced": [LOW, HIGH], "redrawn": [REDRAWN], "slipped": [SLIPPED], "wild": [WILD]}
 WILD_SHARE = 1e-3
 # In usual ranges of the label. Anything finer would only be a better account of the right labels.
 SMALLEST_DISPLACEMENT = 0.2
 NARROWEST_DISPLACEMENT = 0.12
 ITERATIONS = 25
+# Degrees of freedom.
+LIGHT_TAILS, HEAVY_TAILS = 8, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +35,9 @@ class Mixture:
     shift_widths: tuple[float, float] = (0.25, 0.25)
 
     @classmethod
-    def fit(cls, residuals: Residuals, kinds: tuple[str, ...], freedom: float, *, sceptical: bool = False) -> Self:
-        """A sceptical fit lets labels snap even if no value is common, which makes noise harder to show."""
-        shares = np.array([0.7, 0.2 * (sceptical or residuals.spread.has_common_value), 0, 0, 0, 0, WILD_SHARE])
-        shares[[part for kind in kinds for part in KINDS[kind]]] = 0.03
+    def fit(cls, residuals: Residuals, freedom: float, *, with_noise: bool) -> Self:
+        """Without noise, the tails have to explain every label that is not wild."""
+        shares = np.array([0.7, 0.2 * residuals.spread.has_common_value, *[0.03 * with_noise] * 4, WILD_SHARE])
         mixture = cls(shares / shares.sum(), freedom)
         for _ in range(ITERATIONS):
             mixture = mixture._improved(residuals)
@@ -61,7 +62,8 @@ class Mixture:
         return densities * self.shares[:, None]
 
     def log_likelihood(self, residuals: Residuals) -> float:
-        return float(np.log(self.weighted_densities(residuals).sum(axis=0)).sum())
+        """Per row."""
+        return float(np.log(self.weighted_densities(residuals).sum(axis=0)).mean())
 
     def chance_right(self, residuals: Residuals) -> np.ndarray:
         densities = self.weighted_densities(residuals)

@@ -7,11 +7,13 @@ import numpy as np
 from scipy import stats
 from sklearn.base import BaseEstimator
 
-from noisefilter.scoring.auto.evidence import shown_noise
+from noisefilter.scoring.auto.clues import Clues, Witnesses
 from noisefilter.scoring.auto.findings import Findings, beats_chance
-from noisefilter.scoring.auto.mixture import KINDS, Mixture
+from noisefilter.scoring.auto.mixture import HEAVY_TAILS, LIGHT_TAILS, Mixture
+from noisefilter.scoring.auto.neighbours import Neighbours
+from noisefilter.scoring.auto.number_reader import NumberReader
 from noisefilter.scoring.auto.own_model import OwnPanel
-from noisefilter.scoring.auto.panel import Panel, Recipe, Sample
+from noisefilter.scoring.auto.panel import Panel, Recipe, Sample, fit_forest
 from noisefilter.scoring.auto.predictor import Predictor
 from noisefilter.scoring.auto.residuals import Residuals
 from noisefilter.scoring.auto.ridges import KernelRidge
@@ -27,28 +29,25 @@ ROUNDS = (
     replace(_QUICK, leaf_rows=3, boosting_rounds=40, learning_rate=0.3, max_depth=5, follow_gradients=True),
     replace(_FULL, boosting_rounds=120, learning_rate=0.15, max_depth=6, follow_gradients=True),
 )
-RANKING_FREEDOM = 8
 
 
 @dataclass(frozen=True, eq=False)
-class NumberNoise:
-    """`shown` holds the kinds of noise for which there is evidence, and is None if the features carry no signal.
+class Examination:
+    """All that is learned from the table itself.
 
-    `possible` holds every kind, and ranks the rows.
+    `heavy_tailed` explains the labels without noise. `gain` is the log-likelihood per row by which noise beats any
+    such account.
     """
 
     predictor: Predictor
-    shown: Mixture | None
-    possible: Mixture
-
-    # A surprising number is often a right one from a thin part of the table, which the model can least afford to lose.
-    # Below this chance of being wrong, a row only loses weight.
-    sure_enough_to_drop: ClassVar[float] = 0.75
-    is_proven: ClassVar[bool] = True
+    witnesses: Witnesses
+    heavy_tailed: Mixture
+    gain: float
+    has_signal: bool
 
     @classmethod
-    def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Findings]:
-        """Also returns the findings on the sample."""
+    def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Residuals]:
+        """Also returns the sample's residuals."""
         rows = sample.rows
         scale, weights, importance = _first_look(sample, seed)
         values = scale.forward(rows.labels)
@@ -60,31 +59,57 @@ class NumberNoise:
                 OwnPanel.fit(estimator, sample, weights, seed) if is_own else Panel.fit(sample, targets, recipe, seed)
             )
             predictor, residuals = Predictor.fit(sample, panel, targets, scale, importance, seed)
-            possible = Mixture.fit(residuals.sample, tuple(KINDS), RANKING_FREEDOM)
-            weights = possible.chance_right(residuals).clip(min=1e-3)
+            mixture = Mixture.fit(residuals.sample, LIGHT_TAILS, with_noise=True)
+            weights = mixture.chance_right(residuals).clip(min=1e-3)
             if rows.trusted is not None:
                 weights[rows.trusted] = 1
             believed = weights > 0.5
             if recipe is ROUNDS[0]:  # later rounds have seen each row's label through the weights
                 has_signal = beats_chance(*(stats.rankdata(side)[:, None] for side in (residuals.predicted, values)))
-        model = cls(predictor, shown_noise(residuals) if has_signal else None, possible)
-        return model, model._findings(residuals)
+        forest = panel.forest if isinstance(panel, Panel) else fit_forest(sample, targets, ROUNDS[-1], seed)
+        neighbours = Neighbours.learn(forest, sample.smooth, sample.folds, seed)
+        witnesses = Witnesses.learn(residuals, mixture, weights, neighbours)
+        heavy, light = (Mixture.fit(residuals.sample, tails, with_noise=False) for tails in (HEAVY_TAILS, LIGHT_TAILS))
+        gain = mixture.log_likelihood(residuals) - max(clean.log_likelihood(residuals) for clean in (heavy, light))
+        return cls(predictor, witnesses, heavy, gain, has_signal), residuals
+
+
+@dataclass(frozen=True, eq=False)
+class NumberNoise:
+    examination: Examination
+    is_noisy: bool
+
+    # A surprising number is often a right one from a thin part of the table, which the model can least afford to lose.
+    # Below this chance of being wrong, a row only loses weight.
+    sure_enough_to_drop: ClassVar[float] = 0.75
+    is_proven: ClassVar[bool] = True
+
+    @classmethod
+    def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Findings]:
+        """Also returns the findings on the sample."""
+        examination, residuals = Examination.fit(sample, estimator, seed)
+        clues = examination.witnesses.clues(residuals, sample)
+        model = cls(examination, NumberReader.load().proves_noise(clues, examination.gain))
+        return model, model._findings(residuals, clues)
 
     @property
     def has_signal(self) -> bool:
-        return self.shown is not None
+        return self.examination.has_signal
 
     def assess(self, sample: Sample) -> Findings:
-        return self._findings(self.predictor.residuals(sample))
+        residuals = self.examination.predictor.residuals(sample)
+        return self._findings(residuals, self.examination.witnesses.clues(residuals, sample))
 
-    def _findings(self, residuals: Residuals) -> Findings:
-        chance_right = np.ones(len(residuals.labels)) if self.shown is None else self.shown.chance_right(residuals)
-        chance_wrong = (1 - chance_right).clip(min=0)
+    def _findings(self, residuals: Residuals, clues: Clues) -> Findings:
+        # A wild label needs no evidence from the rest of the table.
+        surprise_if_wild = -np.log(self.examination.heavy_tailed.chance_right(residuals).clip(1e-300, 1))
+        surprise = np.maximum(np.logaddexp(0, NumberReader.load().log_odds_wrong(clues)), surprise_if_wild)
+        chance_wrong = -np.expm1(-(surprise if self.is_noisy else surprise_if_wild)) * self.has_signal
         error = residuals.labels - residuals.suggested
-        far = np.abs(residuals.scale.forward(residuals.labels) - residuals.opinions) > 3 * residuals.error_size
+        far = np.abs(residuals.values - residuals.opinions) > 3 * residuals.error_size
         return Findings(
             chance_wrong=chance_wrong,
-            suspicion=-np.log2(self.possible.chance_right(residuals).clip(min=1e-300)),
+            suspicion=surprise / np.log(2),
             weight=1 - chance_wrong,
             suggested=residuals.suggested,
             expected_error=chance_wrong * np.abs(error),

@@ -87,13 +87,15 @@ class Panel:
         return np.array(each)
 
 
+def fit_forest(sample: Sample, targets: Targets, recipe: Recipe, seed: int) -> Forest:
+    shape = recipe.n_trees, recipe.leaf_rows, recipe.column_share
+    return Forest.fit(sample.smooth, targets, *shape, seed, recipe.rows_per_tree)
+
+
 def _fit_others(
     sample: Sample, targets: Targets, recipe: Recipe, seed: int
 ) -> tuple[Forest, KernelRidge, Ridge, np.ndarray]:
-    smooth = sample.smooth
-    forest = Forest.fit(
-        smooth, targets, recipe.n_trees, recipe.leaf_rows, recipe.column_share, seed, recipe.rows_per_tree
-    )
+    smooth, forest = sample.smooth, fit_forest(sample, targets, recipe, seed)
     kernel = KernelRidge.fit(
         smooth,
         targets,

@@ -80,6 +80,10 @@ class Residuals:
         return Residuals(*per_row, self.scale, self.spread, stands_for)
 
     @cached_property
+    def values(self) -> np.ndarray:
+        return self.scale.forward(self.labels)
+
+    @cached_property
     def suggested(self) -> np.ndarray:
         return self.scale.backward(self.predicted)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from noisefilter.scoring.auto import reader
+from noisefilter.scoring.auto import class_reader
 from noisefilter.scoring.auto.curves import Curves, walk
 
 
@@ -17,8 +17,8 @@ def test_reading_in_parts_changes_nothing(monkeypatch):
     rng = np.random.default_rng(0)
     codes = rng.integers(12, size=600)
     curves = Curves.draw(rng.random((600, 12)) + 0.7 * np.eye(12)[codes], codes, is_ordered=False)
-    whole = reader.Reader.load().read_pairs(curves)
-    monkeypatch.setattr(reader, "PAIRS_AT_ONCE", 30)
-    in_parts = reader.Reader.load().read_pairs(curves)
+    whole = class_reader.ClassReader.load().read_pairs(curves)
+    monkeypatch.setattr(class_reader, "PAIRS_AT_ONCE", 30)
+    in_parts = class_reader.ClassReader.load().read_pairs(curves)
     assert in_parts.odds == pytest.approx(whole.odds, rel=1e-4)
     assert in_parts.summary == pytest.approx(whole.summary, rel=1e-4)

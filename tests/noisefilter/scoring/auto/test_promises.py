@@ -42,6 +42,12 @@ def test_clean_labels_are_left_alone(kind):
     assert fitted.decisions_["noise_score"].nunique() > N_ROWS / 2  # the rows are still ranked
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_heavy_tails_are_not_taken_for_noise_in_a_larger_table(seed):
+    rng, X, signal = features_and_signal(seed, 8000)
+    assert NoiseFilter().fit(X, signal + 0.5 * rng.standard_t(3, len(X))).decisions_["weight"].mean() > 0.99
+
+
 def test_noise_that_could_be_overlap_drops_nothing_and_leaves_the_balance_of_the_classes():
     unproven = 0
     for seed in range(20):

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from benchmarks.reader.noises import draw_confusion, draw_scatter, flipped
-from benchmarks.reader.trials import Trial
+from benchmarks.reader.classes.noises import draw_confusion, draw_scatter, flipped
+from benchmarks.reader.classes.trials import Trial
 from noisefilter.estimators.eligibility import FEWEST_ROWS_IN_A_CLASS
 from noisefilter.scoring.auto.classes import merged_scores
 from noisefilter.scoring.auto.curves import Curves

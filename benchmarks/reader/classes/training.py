@@ -6,8 +6,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from benchmarks.reader.examples import Example, faintly_flipped, redrawn, small_part
-from noisefilter.scoring.auto.reader import Network, PairReading, Reader
+from benchmarks.reader.classes.examples import Example, faintly_flipped, redrawn, small_part
+from benchmarks.reader.classes.trials import Trial
+from benchmarks.reader.networks import fit_network
+from noisefilter.scoring.auto.class_reader import ClassReader, PairReading
 
 PAIRS_PER_TABLE = 16
 STRENGTH_BINS = 50
@@ -17,25 +19,25 @@ USUAL_SHARE_MENDABLE = 0.09
 FALSE_ALARM_LIMITS = (0.01, 0.2)
 
 
-def train_reader(examples: list[Example]) -> Reader:
-    rng = np.random.default_rng(0)
+def train_reader(trials: list[Trial]) -> ClassReader:
+    rng, examples = np.random.default_rng(0), list(map(Example.of, trials))
     examples = examples + [faint for example in examples for faint in faintly_flipped(example, rng)]
     noisy = [example for example in examples if example.trial.noise_rate]
     noisy += [again for example in noisy for again in redrawn(example, rng)]
     features, odds, weights = map(np.concatenate, zip(*(_some_pairs(example, rng) for example in noisy), strict=True))
     is_swapped = odds > 0
     # The more rows a swap moves, the more it costs to miss.
-    swapped = _fit(MLPClassifier(), features, is_swapped, weights * np.sqrt((odds / 0.3).clip(min=1)), 0.03, 16)
+    swapped = fit_network(MLPClassifier(), features, is_swapped, weights * np.sqrt((odds / 0.3).clip(min=1)), 0.03, 16)
     features, odds, weights = features[is_swapped], odds[is_swapped].clip(min=0.005), weights[is_swapped]
-    sizes = _fit(MLPRegressor(), features, np.log(odds), weights * odds.clip(max=2) ** 0.25, 0.01, 40)
+    sizes = fit_network(MLPRegressor(), features, np.log(odds), weights * odds.clip(max=2) ** 0.25, 0.01, 40)
 
     examples += [part for example in examples for part in small_part(example, rng)]
-    reader = Reader(swapped, sizes, [])
+    reader = ClassReader(swapped, sizes, [])
     readings = [reader.read_pairs(example.curves) for example in examples]
     is_noisy = np.array([example.trial.noise_rate > 0 for example in examples])
     weights = _balanced(np.array(list(map(_stakes, examples, readings))), is_noisy, examples)
     summaries = np.array([reading.summary for reading in readings])
-    return replace(reader, noisy=_fit(MLPClassifier(), summaries, is_noisy, weights, 0.1, 60))
+    return replace(reader, noisy=fit_network(MLPClassifier(), summaries, is_noisy, weights, 0.1, 60))
 
 
 def _some_pairs(example: Example, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -67,19 +69,3 @@ def _balanced(weights: np.ndarray, is_noisy: np.ndarray, examples: list[Example]
         )
         weights[clean] *= (of_noisy / of_clean).clip(min=1)[bins[clean]]
     return weights
-
-
-def _fit(
-    model: MLPClassifier | MLPRegressor, X: np.ndarray, y: np.ndarray, weights: np.ndarray, penalty: float, epochs: int
-) -> Network:
-    """The weights are averaged over the later epochs, which steadies them. The scaling joins the first layer."""
-    centre, spread = X.mean(axis=0), X.std(axis=0) + 0.01
-    X, classes = (X - centre) / spread, {"classes": [False, True]} if y.dtype == bool else {}
-    model.set_params(hidden_layer_sizes=(48, 24), alpha=penalty, batch_size=128, random_state=np.random.RandomState(0))
-    history = []
-    for _ in range(epochs):
-        model.partial_fit(X, y, sample_weight=weights / weights.mean(), **classes)
-        history.append([np.vstack(layer) for layer in zip(model.coefs_, model.intercepts_, strict=True)])
-    first, *rest = (np.mean(layer, axis=0) for layer in zip(*history[epochs // 2 :], strict=True))
-    slopes = first[:-1] / spread[:, None]
-    return [layer.astype(np.float32) for layer in (np.vstack([slopes, first[-1] - centre @ slopes]), *rest)]

@@ -1,7 +1,6 @@
 """Draw classification and ordinal tables whose labels are right: parts of real tables, and synthetic ones."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,21 +8,17 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.datasets import make_classification
 
+from benchmarks.reader.sources import (
+    SAME_SOURCE,
+    SYNTHETIC,
+    log_uniform,
+    mixed_columns,
+    random_function,
+    read_with_true_labels,
+)
 from noisefilter.estimators.eligibility import FEWEST_ROWS_IN_A_CLASS
 
-SYNTHETIC = "synthetic"
 MOST_COLUMNS = 50
-# Tables that are other views of the same rows. Testing keeps them on one side.
-SAME_SOURCE = {
-    "calhousing5": "california_housing",
-    "housing5": "housing",
-    "boston_corrected": "housing",
-    "bank5_32": "bank5",
-    "steel_plates_fault": "steel_plates",
-    "income94_single": "adult",
-    "income94_majority": "adult",
-    "movie_reviews_single": "movie_reviews_mean",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +39,7 @@ class CleanTable:
 def draw_table(paths: list[Path], rng: np.random.Generator) -> CleanTable:
     """Two in three come from `paths`, if there are any."""
     is_ordered = bool(rng.random() < 0.25)
-    n_rows = int(rng.choice([_log_uniform(rng, 120, 3000), 3000, 12_000], p=[0.78, 0.2, 0.02]))
+    n_rows = int(rng.choice([log_uniform(rng, 120, 3000), 3000, 12_000], p=[0.78, 0.2, 0.02]))
     paths = [path for path in paths if not is_ordered or path.parent.name in ("regression", "ordinal")]
     if paths and rng.random() < 2 / 3:
         path = paths[rng.integers(len(paths))]
@@ -57,10 +52,6 @@ def draw_table(paths: list[Path], rng: np.random.Generator) -> CleanTable:
     codes = codes if is_ordered else rng.permutation(len(classes))[codes]
     X = X[kept].reset_index(drop=True).set_axis([f"x{at}" for at in range(X.shape[1])], axis=1)
     return CleanTable(source, X, codes, is_ordered)
-
-
-def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def _shares(rng: np.random.Generator) -> np.ndarray:
@@ -79,15 +70,9 @@ def _binned(values: np.ndarray, is_ordered: bool, rng: np.random.Generator) -> n
     return np.searchsorted(edges, values)
 
 
-@cache
-def _read(path: Path) -> pd.DataFrame:
-    table = pd.read_parquet(path)
-    return table.assign(target=table.pop("true_target")) if "true_target" in table else table
-
-
 def _real(path: Path, n_rows: int, is_ordered: bool, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
     """Some rows and columns. The label is the table's own or another column, cut into classes or with some merged."""
-    table = _read(path)
+    table = read_with_true_labels(path)
     label = "target" if is_ordered or rng.random() < 0.6 else rng.choice(table.columns)
     table = table.dropna(subset=label)
     table = table.sample(min(len(table), n_rows), random_state=rng)
@@ -109,10 +94,10 @@ def _synthetic(n_rows: int, is_ordered: bool, rng: np.random.Generator) -> tuple
     shares = _shares(rng)
     if not is_ordered and rng.random() < 0.25:
         return _clusters(n_rows, shares, rng)
-    X = _mixed_columns(n_rows, rng)
+    X = mixed_columns(n_rows, rng)
     n_outputs = 1 if is_ordered else len(shares)
     chance = rng.gumbel(size=(n_rows, n_outputs)) if rng.random() < 0.6 else rng.normal(0, 1.3, (n_rows, n_outputs))
-    utility = _random_function(X, n_outputs, rng) * _log_uniform(rng, 0.25, 12) + chance
+    utility = random_function(X, n_outputs, rng) * log_uniform(rng, 0.25, 12) + chance
     if is_ordered:
         return pd.DataFrame(X), _binned(utility[:, 0], is_ordered, rng)
     for _ in range(60):
@@ -136,29 +121,3 @@ def _clusters(n_rows: int, shares: np.ndarray, rng: np.random.Generator) -> tupl
         random_state=rng.integers(2**31),
     )
     return pd.DataFrame(X), y
-
-
-def _mixed_columns(n_rows: int, rng: np.random.Generator) -> np.ndarray:
-    """Normal, skewed, bounded, yes-or-no and rounded columns, at times correlated."""
-    width = rng.integers(3, 20)
-    X = rng.normal(size=(n_rows, width))
-    X = _standardised(X + rng.choice([0, 0.5]) * X @ rng.normal(size=(width, width)) / np.sqrt(width))
-    forms = [X, np.exp(0.7 * X), np.tanh(X), rng.normal(0, 0.6, width) < X, X.round()]
-    return np.choose(rng.choice(len(forms), width, p=rng.dirichlet([3, 0.6, 0.4, 0.6, 0.3])), forms)
-
-
-def _random_function(X: np.ndarray, n_outputs: int, rng: np.random.Generator) -> np.ndarray:
-    """A line, a small network or a sum of rules, in columns of uneven importance."""
-    n_units = 8
-    importance = rng.exponential(size=X.shape[1]) ** rng.choice([0.5, 1, 1.5])
-    inputs = _standardised(X) * importance / np.linalg.norm(importance)
-    sums = 1.5 * inputs @ rng.normal(size=(X.shape[1], n_units)) + rng.normal(size=n_units)
-    is_high = inputs > np.quantile(inputs, rng.uniform(0.2, 0.8), axis=0)
-    rules = is_high[:, rng.integers(X.shape[1], size=(2, n_units))].prod(axis=1)
-    units, bend = [np.tanh(sums), sums.clip(min=0), rules][rng.integers(3)], rng.choice([0, 0.5, 1])
-    curved, straight = (_standardised(each @ rng.normal(size=(each.shape[1], n_outputs))) for each in (units, inputs))
-    return _standardised(bend * curved + (1 - bend) * straight)
-
-
-def _standardised(columns: np.ndarray) -> np.ndarray:
-    return (columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-9)

@@ -1,25 +1,18 @@
 """Read the curves: is there noise, which labels does it swap, and how often?
 
 No formula fits the overlap of real classes, so three small networks have learned the answers from thousands of tables
-with known noise. docs/development.md says how to train them again.
+with known noise.
 """
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
 from noisefilter.scoring.auto.curves import Curves
+from noisefilter.scoring.auto.networks import WEIGHTS, Network, Networks, output
 
-WEIGHTS_FILE = Path(__file__).with_name("reader.npz")
-NETWORKS = ("swapped", "odds", "noisy")
 PAIRS_AT_ONCE = 20_000
-
-# A matrix per layer, whose last row holds the intercepts.
-Network = list[np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,39 +27,24 @@ class PairReading:
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
+class ClassReader(Networks):
     swapped: Network
     odds: Network
     noisy: Network
 
-    @classmethod
-    @cache
-    def load(cls, path: Path = WEIGHTS_FILE) -> Self:
-        with np.load(path) as layers:
-            return cls(*([layers[key] for key in sorted(layers) if key.startswith(name)] for name in NETWORKS))
-
-    def save(self, path: Path) -> None:
-        layers = {f"{name} {at}": layer for name in NETWORKS for at, layer in enumerate(getattr(self, name))}
-        np.savez(path, **layers)
+    shipped = WEIGHTS / "classes.npz"
 
     def read_pairs(self, curves: Curves) -> PairReading:
         n_classes = len(curves.shares)
         chance, odds, features_by_rows_swapped = 1 - np.eye(n_classes), 1 - np.eye(n_classes), []
         for some in np.array_split(np.arange(n_classes), -(-(n_classes**2) // PAIRS_AT_ONCE)):
             features = curves.of(some)
-            chance[some] *= expit(_output(self.swapped, features))
-            odds[some] *= np.exp(_output(self.odds, features)) / (n_classes - 1)
+            chance[some] *= expit(output(self.swapped, features))
+            odds[some] *= np.exp(output(self.odds, features)) / (n_classes - 1)
             features_by_rows_swapped.append(np.tensordot((chance * odds)[some] * curves.shares[some, None], features))
         swaps = chance * odds * curves.shares[:, None]
         overall = [np.log(swaps.sum() + 0.01), chance.max(), np.average(chance, weights=swaps)]
         return PairReading(chance, odds, np.append(np.sum(features_by_rows_swapped, axis=0) / swaps.sum(), overall))
 
     def chance_of_noise(self, pairs: PairReading) -> float:
-        return float(expit(_output(self.noisy, pairs.summary)))
-
-
-def _output(network: Network, values: np.ndarray) -> np.ndarray:
-    for layer in network:
-        sums = values @ layer[:-1] + layer[-1]
-        values = sums.clip(min=0)
-    return sums[..., 0]
+        return float(expit(output(self.noisy, pairs.summary)))

@@ -5,23 +5,14 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from benchmarks.reader.noises import draw_confusion, draw_scatter, flipped
-from benchmarks.reader.tables import CleanTable, draw_table
-from noisefilter.errors import InputError
-from noisefilter.estimators.eligibility import table_obstacle
-from noisefilter.preparing.features import FeatureEncoder
-from noisefilter.preparing.folds import assign_folds, feature_digests, fold_units
-from noisefilter.preparing.labels import LabelCoding
-from noisefilter.preparing.rows import Rows
+from benchmarks.reader.classes.noises import draw_confusion, draw_scatter, flipped
+from benchmarks.reader.classes.tables import CleanTable, draw_table
+from benchmarks.reader.sources import sample_of
 from noisefilter.scoring.auto.calibration import Calibration
 from noisefilter.scoring.auto.classes import true_class_chances
 from noisefilter.scoring.auto.findings import beats_chance
 from noisefilter.scoring.auto.jury import Jury, Opinion
-from noisefilter.scoring.auto.panel import Sample
-from noisefilter.scoring.auto.smooth_view import SmoothView
-from noisefilter.scoring.auto.targets import FOLDS
 
 FEWEST_ROWS = 80
 
@@ -69,16 +60,5 @@ def run_trials(paths: list[Path], seed: int) -> list[Trial]:
 
 
 def _opinion(table: CleanTable, codes: np.ndarray) -> Opinion | None:
-    coding = LabelCoding.learn(pd.Series(codes), "ordinal" if table.is_ordered else "classification")
-    labels = codes.astype(float)
-    try:
-        features = FeatureEncoder.learn(table.X, labels, True).encode(table.X)
-    except InputError:  # the few columns drawn are all constant, or identifiers
-        return None
-    digests = feature_digests(features)
-    units = fold_units(digests, None, None)
-    if table_obstacle(labels, units, digests):
-        return None
-    rows = Rows(features, labels, coding, units, table.X, np.arange(len(codes)))
-    folds = assign_folds(units, FOLDS, 0, strata=codes)
-    return Jury.fit(Sample(rows, SmoothView.learn(features).transform(features), folds), None, 0)[1]
+    sample = sample_of(table.X, codes, "ordinal" if table.is_ordered else "classification")
+    return sample and Jury.fit(sample, None, 0)[1]

@@ -3,14 +3,12 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from benchmarks.reader.__main__ import outcome, summarise
-from benchmarks.reader.examples import Example
-from benchmarks.reader.noises import draw_confusion, draw_scatter, flipped
-from benchmarks.reader.training import train_reader
-from benchmarks.reader.trials import Trial, run_trials
-from noisefilter.scoring.auto.flips import Flips
+from benchmarks.reader.classes.noises import draw_confusion, draw_scatter, flipped
+from benchmarks.reader.classes.outcomes import outcome, summarise
+from benchmarks.reader.classes.training import train_reader
+from benchmarks.reader.classes.trials import Trial, run_trials
+from noisefilter.scoring.auto.class_reader import ClassReader
 from noisefilter.scoring.auto.jury import Opinion
-from noisefilter.scoring.auto.reader import Reader
 from tests import tables
 
 
@@ -29,15 +27,13 @@ def normal_classes(seed):
     rng = np.random.default_rng(seed)
     truth, rate = rng.integers(2, size=600), seed % 2 * rng.uniform(0.1, 0.3)
     flips, scores = np.abs(np.eye(2) - rate), expit(rng.normal(size=(600, 2)) + 3.5 * np.eye(2)[truth] - 1.75)
-    return Example.of(
-        Trial(seed, "normal", Opinion(scores, scores[None], None), flipped(truth, flips, rng), truth, flips)
-    )
+    return Trial(seed, "normal", Opinion(scores, scores[None], None), flipped(truth, flips, rng), truth, flips)
 
 
 def test_a_trained_and_stored_reader_finds_noise_in_unseen_tables(tmp_path):
     train_reader([normal_classes(seed) for seed in range(300)]).save(tmp_path / "reader.npz")
-    reader, unseen = Reader.load(tmp_path / "reader.npz"), map(normal_classes, range(300, 340))
-    found = summarise(pd.DataFrame([outcome(each, Flips.read(each.curves, reader)) for each in unseen])).iloc[0]
+    reader, unseen = ClassReader.load(tmp_path / "reader.npz"), map(normal_classes, range(300, 340))
+    found = summarise(pd.DataFrame([outcome(each, reader) for each in unseen])).iloc[0]
     assert found["clean: drops"] == 0 and found["noisy: drops"] > 0.9 and found["error of the rate"] < 0.05
 
 

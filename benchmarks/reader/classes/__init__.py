@@ -1,0 +1,1 @@
+"""Trials and training for the reader of classes and grades."""

@@ -1,0 +1,66 @@
+"""Read the clues to numeric labels: does the table have noise, and if so which labels are wrong?
+
+No formula fits the tails of real labels, so two small networks have learned the answers from thousands of tables with
+known noise.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from noisefilter.scoring.auto.clues import MOST_ROWS, Clues
+from noisefilter.scoring.auto.networks import WEIGHTS, Network, Networks, output
+
+# The chance of noise from which it is acted on.
+PROVEN = 0.8
+# Within this log-likelihood for each doubted row, heavy tails fit the labels as well as noise does.
+TIE = 0.03
+# A handful of wrong labels is lost in a table's summary. It is proven by its log-likelihood, in all and for each.
+HANDFUL_SHARE, HANDFUL_GAIN, HANDFUL_GAIN_EACH = 0.005, 20, 3
+END_SHARE = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class NumberReader(Networks):
+    wrong: Network
+    noisy: Network
+
+    shipped = WEIGHTS / "numbers.npz"
+
+    def log_odds_wrong(self, clues: Clues) -> np.ndarray:
+        """Supposing that the table has noise."""
+        return output(self.wrong, side_by_side(clues)).astype(float)
+
+    def proves_noise(self, clues: Clues, gain: float) -> bool:
+        """`gain` is the log-likelihood per row that noise adds to a clean account."""
+        # A clear loss is no tie: gross errors can defeat both accounts.
+        if abs(gain) < TIE * expit(self.log_odds_wrong(clues)).mean():
+            return False
+        return bool(expit(output(self.noisy, self.summary(clues, gain))) > PROVEN) or _is_blatant_handful(clues, gain)
+
+    def summary(self, clues: Clues, gain: float) -> np.ndarray:
+        """Describe the doubted rows."""
+        chance, is_high = expit(self.log_odds_wrong(clues)), clues["side"] > 0
+        n_rows, sureness = min(len(chance), MOST_ROWS), chance**2 + 1e-9
+        shares = sureness / sureness.sum()
+        # Noise strikes low and high predictions alike, and goes both ways. Natural surprises rarely do.
+        rank, upward = clues["rank of the prediction"] * clues["side"], shares @ is_high
+        ends = [rank <= np.quantile(rank, END_SHARE), rank >= np.quantile(rank, 1 - END_SHARE)]
+        downs, ups = np.array([[(shares * way)[end].mean() for end in ends] for way in (~is_high, is_high)]) * len(rank)
+        evenness = [min(upward, 1 - upward), *np.sort(downs + ups), min(downs[0], ups[1]), min(downs[1], ups[0])]
+        counts = [np.mean(chance > sure) * n_rows for sure in (0.5, 0.9, 0.99)]
+        sizes = [np.log(chance.mean() + 1e-3), sureness.sum() / (chance.sum() + 1e-3), np.median(clues["vagueness"])]
+        gains = np.arcsinh([100 * gain, n_rows * gain / 5])
+        return np.concatenate(
+            [shares @ side_by_side(clues), np.log(np.add(evenness, 0.02)), np.log1p(counts), sizes, gains]
+        )
+
+
+def _is_blatant_handful(clues: Clues, gain: float) -> bool:
+    share = float(np.mean(clues["doubt"] > 0))
+    return share < HANDFUL_SHARE and gain > max(HANDFUL_GAIN / len(clues["doubt"]), HANDFUL_GAIN_EACH * share)
+
+
+def side_by_side(clues: Clues) -> np.ndarray:
+    return np.array(list(clues.values())).T
