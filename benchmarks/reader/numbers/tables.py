@@ -53,7 +53,7 @@ def _synthetic_labels(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         rng.exponential(size=n_rows),
     ][rng.choice(4, p=[0.45, 0.3, 0.15, 0.1])]
     y = level + errors * log_uniform(rng, 0.02, 1.5) * np.exp(rng.choice([0, 0.3, 0.6]) * other.clip(-3, 3))
-    if rng.random() < 0.15:
+    if rng.random() < 0.35:
         y += _second_hump(other, rng)
     y = ((y - y.mean()) / y.std() * rng.choice([1, -1], p=[0.8, 0.2])).clip(-8, 8)
     skewed = np.exp(y.clip(max=5) * rng.uniform(0.3, 1.3))
@@ -72,6 +72,9 @@ def _synthetic_labels(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _second_hump(risk: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """As of claims or delays. If it is both rare and far out, it follows the features, or it would be noise."""
-    if rng.random() < 0.5:
-        return (rng.random(len(risk)) < rng.uniform(0.2, 0.5)) * rng.uniform(2, 10)
-    return (rng.random(len(risk)) < expit(2 * risk - rng.uniform(1, 4))) * rng.uniform(1, 6)
+    draws, kind = rng.random(len(risk)), rng.choice(["common", "foreseeable", "near"], p=[0.25, 0.25, 0.5])
+    if kind == "common":
+        return (draws < rng.uniform(0.2, 0.5)) * rng.uniform(2, 10)
+    if kind == "foreseeable":
+        return (draws < expit(2 * risk - rng.uniform(1, 4))) * rng.uniform(1, 6)
+    return (draws < log_uniform(rng, 0.02, 0.2)) * rng.uniform(0.7, 2.5) * rng.gamma(6, 1 / 6, len(risk))

@@ -12,8 +12,10 @@ from scipy.special import expit
 from noisefilter.scoring.auto.clues import MOST_ROWS, Clues
 from noisefilter.scoring.auto.networks import WEIGHTS, Network, Networks, output
 
-# The chance of noise from which it is acted on.
-PROVEN = 0.8
+# The chance of noise from which it is acted on. About one clean table in a hundred reaches it.
+PROVEN = 0.95
+# The network is timid where the mixture is sure, so this share of the mixture's log-odds adds to its own.
+MIXTURE_SAY = 0.3
 # Within this log-likelihood for each doubted row, heavy tails fit the labels as well as noise does.
 TIE = 0.03
 # A handful of wrong labels is lost in a table's summary. It is proven by its log-likelihood, in all and for each.
@@ -30,7 +32,7 @@ class NumberReader(Networks):
 
     def log_odds_wrong(self, clues: Clues) -> np.ndarray:
         """Supposing that the table has noise."""
-        return output(self.wrong, side_by_side(clues)).astype(float)
+        return output(self.wrong, side_by_side(clues)).astype(float) + MIXTURE_SAY * clues["doubt"]
 
     def proves_noise(self, clues: Clues, gain: float) -> bool:
         """`gain` is the log-likelihood per row that noise adds to a clean account."""
