@@ -12,6 +12,7 @@ from noisefilter.scoring.auto.curves import Curves
 LIKELY, PROVEN = 0.3, 0.6
 # Ranking assumes that some labels are wrong, so whatever the reader doubts is put down to even flips of these odds.
 ASSUMED_ODDS = 0.6
+FAR_RARER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,9 @@ class Flips:
         pairs = reader.read_pairs(curves)
         chance = reader.chance_of_noise(pairs)
         is_swapped = (pairs.chance_swapped > 0.5) & (chance > LIKELY)
-        # Acting on a swap that runs one way moves the boundary between two classes, so it has to be proven.
-        shown = pairs.odds * is_swapped * (is_swapped.T | (chance > PROVEN))
+        # A rare class that overlaps a common one looks like a swap that runs one way, so such a swap has to be proven.
+        is_far_rarer = FAR_RARER * curves.shares[:, None] < curves.shares
+        shown = pairs.odds * is_swapped * (is_swapped.T | ~is_far_rarer | (chance > PROVEN))
         # Even flips are too unlike what happens to grades to stand in for the reading.
         belief = 1 if curves.is_ordered else chance
         possible = belief * pairs.chance_swapped * pairs.odds + (1 - belief) * ASSUMED_ODDS / len(shown)

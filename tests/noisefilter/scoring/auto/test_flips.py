@@ -41,7 +41,7 @@ def test_weak_features_are_no_evidence_however_many_rows_show_them(shares, n_row
     assert np.median([each.shown.trace() for each in found]) == len(shares)
 
 
-def test_a_one_way_swap_is_acted_on_only_once_it_is_proven():
+def test_a_one_way_swap_from_a_rare_class_is_acted_on_only_once_it_is_proven():
     # The rarer class's chance levels off, as in tables of who buys or defaults. At some point that looks like a swap.
     found = []
     for seed, ceiling in enumerate(np.linspace(0.55, 0.95, 40)):
@@ -49,6 +49,15 @@ def test_a_one_way_swap_is_acted_on_only_once_it_is_proven():
         found.append(estimate_flips(scores, truth * (np.random.default_rng(seed + 100).random(len(truth)) < ceiling)))
     one_way = [each for each in found if each.shown[1, 0] > 0 and each.shown[0, 1] == 0]
     assert 0 < len(one_way) < len(found) and all(each.proven for each in one_way)
+
+
+def test_a_one_way_swap_between_even_classes_is_counted_before_it_is_proven():
+    found = []
+    for seed in range(40):
+        scores, truth = scores_and_truth((0.5, 0.5), 1.2 + seed % 5 * 0.2, seed, 400)
+        found.append(estimate_flips(scores, truth * (np.random.default_rng(seed + 100).random(len(truth)) < 0.7)))
+    lost = [each.shown[1, 0] for each in found if not each.proven and each.shown[0, 1] == 0]
+    assert len(lost) >= 3 and np.mean(lost) == pytest.approx(0.3, abs=0.1)
 
 
 def test_hundreds_of_classes_that_the_learners_all_get_right_show_no_noise():
