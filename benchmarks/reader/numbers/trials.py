@@ -30,7 +30,7 @@ class Trial:
 
 
 def run_trials(paths: list[Path], seed: int) -> list[Trial]:
-    """Only those with some signal, since the reader is not asked about the others."""
+    """Only those with some signal, since nothing is dropped from the others."""
     rng = np.random.default_rng(seed)
     source, X, truth = draw_table(paths, rng)
     labels = truth if rng.random() < SHARE_CLEAN else corrupted(truth, rng)

@@ -14,12 +14,15 @@ from noisefilter.scoring.auto.mixture import HIGH, LOW, PARTS, Mixture
 from noisefilter.scoring.auto.neighbours import Neighbours
 from noisefilter.scoring.auto.panel import Sample
 from noisefilter.scoring.auto.residuals import Residuals
+from noisefilter.scoring.auto.scales import single_precision
 
 # The reader has met few larger tables, so these are described as the largest it knows.
 MOST_ROWS = 10_000
+# The mixture is never taken to be surer than this of a label, either way.
 SURE = 1e-4
 
 # Each has a value per row. A sign is positive on the side to which the label strays from its prediction.
+# The networks know the clues by their order, so a change here means training them again.
 Clues = dict[str, np.ndarray]
 
 
@@ -33,14 +36,14 @@ class Witnesses:
     predicted: np.ndarray
     belief: np.ndarray
     usual_size: float
-    in_order: tuple[np.ndarray, np.ndarray, np.ndarray]
+    in_order: tuple[np.ndarray, np.ndarray, np.ndarray]  # the predictions, the labels, and the believed labels
 
     @classmethod
     def learn(cls, residuals: Residuals, mixture: Mixture, belief: np.ndarray, neighbours: Neighbours) -> Self:
         values, predicted = residuals.values, residuals.predicted
         in_order = np.sort(predicted), np.sort(values), np.sort(values[belief > 0.5])
         usual_size = float(np.average(residuals.error_size, weights=belief))
-        values, predicted, belief = np.array([values.clip(-1e9, 1e9), predicted, belief], dtype=np.float32)
+        values, predicted, belief = map(single_precision, (values, predicted, belief))
         return cls(mixture, neighbours, values, predicted, belief, usual_size, in_order)
 
     def clues(self, residuals: Residuals, sample: Sample) -> Clues:
@@ -82,8 +85,8 @@ class Witnesses:
         }
 
     def _of_neighbours(self, residuals: Residuals, side: np.ndarray, near: np.ndarray) -> Clues:
-        own = residuals.values.clip(-1e9, 1e9), residuals.predicted, residuals.error_size, side
-        values, predicted, size, side = (each.astype(np.float32) for each in own)
+        own = residuals.values, residuals.predicted, residuals.error_size, side
+        values, predicted, size, side = map(single_precision, own)
         theirs, their_predictions, belief = self.values[near], self.predicted[near], self.belief[near] + 0.01
         error = np.abs(values - predicted)
         gaps, offsets, reach = np.abs(theirs - values), theirs - predicted, side / (error + size)

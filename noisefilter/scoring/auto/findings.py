@@ -16,7 +16,7 @@ class Findings:
     Attributes
     ----------
     chance_wrong
-        Under the noise for which there is evidence, and so 0 where there is none.
+        Under the noise for which there is evidence, and so 0 where there is none, unless a number is wild.
     suspicion
         The surprise at the label in bits, allowing for some noise of every kind, so it ranks all rows.
     weight

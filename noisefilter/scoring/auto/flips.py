@@ -12,6 +12,7 @@ from noisefilter.scoring.auto.curves import Curves
 LIKELY, PROVEN = 0.3, 0.6
 # Ranking assumes that some labels are wrong, so whatever the reader doubts is put down to even flips of these odds.
 ASSUMED_ODDS = 0.6
+# A class is far rarer than one with more than this many times its rows.
 FAR_RARER = 3
 
 

@@ -18,8 +18,11 @@ PROVEN = 0.95
 MIXTURE_SAY = 0.3
 # Within this log-likelihood for each doubted row, heavy tails fit the labels as well as noise does.
 TIE = 0.03
-# A handful of wrong labels is lost in a table's summary. It is proven by its log-likelihood, in all and for each.
-HANDFUL_SHARE, HANDFUL_GAIN, HANDFUL_GAIN_EACH = 0.005, 20, 3
+# The network can miss errors that are few or all on one side. Their log-likelihood proves them, in all and for each.
+BLATANT_GAIN, BLATANT_GAIN_EACH = 20, 3
+# They must be a handful, or else a minority that lies this many usual ranges away. Others can be a second hump.
+HANDFUL, MINORITY, FAR_OUT = 0.005, 0.15, 0.8
+# Of the rows, at each end of the predictions.
 END_SHARE = 0.15
 
 
@@ -39,7 +42,7 @@ class NumberReader(Networks):
         # A clear loss is no tie: gross errors can defeat both accounts.
         if abs(gain) < TIE * expit(self.log_odds_wrong(clues)).mean():
             return False
-        return bool(expit(output(self.noisy, self.summary(clues, gain))) > PROVEN) or _is_blatant_handful(clues, gain)
+        return bool(expit(output(self.noisy, self.summary(clues, gain))) > PROVEN) or _is_blatant(clues, gain)
 
     def summary(self, clues: Clues, gain: float) -> np.ndarray:
         """Describe the doubted rows."""
@@ -47,7 +50,7 @@ class NumberReader(Networks):
         n_rows, sureness = min(len(chance), MOST_ROWS), chance**2 + 1e-9
         shares = sureness / sureness.sum()
         # Noise strikes low and high predictions alike, and goes both ways. Natural surprises rarely do.
-        rank, upward = clues["rank of the prediction"] * clues["side"], shares @ is_high
+        rank, upward = clues["rank of the prediction"] / clues["side"], shares @ is_high
         ends = [rank <= np.quantile(rank, END_SHARE), rank >= np.quantile(rank, 1 - END_SHARE)]
         downs, ups = np.array([[(shares * way)[end].mean() for end in ends] for way in (~is_high, is_high)]) * len(rank)
         evenness = [min(upward, 1 - upward), *np.sort(downs + ups), min(downs[0], ups[1]), min(downs[1], ups[0])]
@@ -59,9 +62,12 @@ class NumberReader(Networks):
         )
 
 
-def _is_blatant_handful(clues: Clues, gain: float) -> bool:
-    share = float(np.mean(clues["doubt"] > 0))
-    return share < HANDFUL_SHARE and gain > max(HANDFUL_GAIN / len(clues["doubt"]), HANDFUL_GAIN_EACH * share)
+def _is_blatant(clues: Clues, gain: float) -> bool:
+    is_doubted = clues["doubt"] > 0
+    share = float(is_doubted.mean())
+    if share >= MINORITY or gain <= max(BLATANT_GAIN / len(is_doubted), BLATANT_GAIN_EACH * share):
+        return False
+    return share < HANDFUL or bool(np.median(clues["displacement"][is_doubted]) > np.log(FAR_OUT))
 
 
 def side_by_side(clues: Clues) -> np.ndarray:

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 
 from noisefilter.scoring.auto.clues import Clues, Witnesses
 from noisefilter.scoring.auto.findings import Findings, beats_chance
+from noisefilter.scoring.auto.first_look import first_look
 from noisefilter.scoring.auto.mixture import HEAVY_TAILS, LIGHT_TAILS, Mixture
 from noisefilter.scoring.auto.neighbours import Neighbours
 from noisefilter.scoring.auto.number_reader import NumberReader
@@ -16,10 +17,8 @@ from noisefilter.scoring.auto.own_model import OwnPanel
 from noisefilter.scoring.auto.panel import Panel, Recipe, Sample, fit_forest
 from noisefilter.scoring.auto.predictor import Predictor
 from noisefilter.scoring.auto.residuals import Residuals
-from noisefilter.scoring.auto.ridges import KernelRidge
-from noisefilter.scoring.auto.scales import Scale, candidate_scales, fenced
+from noisefilter.scoring.auto.scales import fenced
 from noisefilter.scoring.auto.targets import Targets
-from noisefilter.scoring.auto.trees import Forest
 
 # Each round trains on the labels that the one before believed. The early ones only have to find the gross errors.
 _FULL = Recipe(40, leaf_rows=2, column_share=0.7, n_landmarks=400, sharpness=1, most_rows_for_folds=(4000, 16_000))
@@ -48,9 +47,8 @@ class Examination:
     @classmethod
     def fit(cls, sample: Sample, estimator: BaseEstimator | None, seed: int) -> tuple[Self, Residuals]:
         """Also returns the sample's residuals."""
-        rows = sample.rows
-        scale, weights, importance = _first_look(sample, seed)
-        values = scale.forward(rows.labels)
+        rows, first = sample.rows, first_look(sample, seed)
+        values, weights = first.scale.forward(rows.labels), first.weights
         believed = np.zeros(len(rows), dtype=bool)
         is_own = estimator is not None or rows.predictions is not None
         for recipe in ROUNDS:
@@ -58,7 +56,7 @@ class Examination:
             panel = (
                 OwnPanel.fit(estimator, sample, weights, seed) if is_own else Panel.fit(sample, targets, recipe, seed)
             )
-            predictor, residuals = Predictor.fit(sample, panel, targets, scale, importance, seed)
+            predictor, residuals = Predictor.fit(sample, panel, targets, first, seed)
             mixture = Mixture.fit(residuals.sample, LIGHT_TAILS, with_noise=True)
             weights = mixture.chance_right(residuals).clip(min=1e-3)
             if rows.trusted is not None:
@@ -121,23 +119,3 @@ class NumberNoise:
                 "learners_against": far.mean(axis=0),
             },
         )
-
-
-def _first_look(sample: Sample, seed: int) -> tuple[Scale, np.ndarray, np.ndarray]:
-    """From a quick fit to the labels' ranks: the scale to learn on, first weights, and each column's importance."""
-    labels, n_rows = sample.rows.labels, len(sample.folds)
-    ranks = stats.rankdata(labels)[:, None] / n_rows
-    forest = Forest.fit(sample.smooth, Targets(ranks, np.ones(n_rows), sample.folds), 10, 8, 0.7, seed)
-    misses = np.abs(ranks - forest.predict(sample.smooth, sample.folds))[:, 0]
-    weights = 1 / (1 + (misses / (3 * np.median(misses) + 0.01)) ** 2)
-
-    scales = candidate_scales(labels, weights**2)
-    values = np.column_stack([scale.forward(labels) for scale in scales])
-    targets = Targets(np.apply_along_axis(fenced, 0, values, weights**2), weights, sample.folds)
-    kernel = KernelRidge.fit(sample.smooth, targets, forest.importance, 150, 1, seed)
-    errors = values - kernel.predict(sample.smooth, sample.folds)
-    sizes = 1.2 * np.median(np.abs(errors), axis=0) + 1e-9
-    slopes = np.column_stack([scale.slope(labels) for scale in scales])
-    fit = np.average(stats.t.logpdf(errors, 3, scale=sizes) + np.log(slopes), axis=0, weights=weights)
-    fit[0] += 0.02  # a near tie goes to the labels as they are
-    return scales[int(np.argmax(fit))], weights, forest.importance

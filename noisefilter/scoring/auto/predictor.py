@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from noisefilter.scoring.auto.first_look import FirstLook
 from noisefilter.scoring.auto.own_model import OwnPanel
 from noisefilter.scoring.auto.panel import Panel, Sample, blend_weights
 from noisefilter.scoring.auto.residuals import LabelSpread, Residuals
-from noisefilter.scoring.auto.scales import Scale, quantiles
+from noisefilter.scoring.auto.scales import Scale, quantiles, single_precision
 from noisefilter.scoring.auto.targets import Targets
 from noisefilter.scoring.auto.trees import Forest
 
@@ -29,7 +30,7 @@ class Blend:
         disagreement = np.sqrt(np.average((each - predicted) ** 2, axis=0, weights=self.weights + 0.05))
         # Twice each, so that the trees try them more often.
         clues = np.column_stack([sample.smooth[:, self.main_columns], *[predicted, disagreement] * 2])
-        return predicted, clues.astype(np.float32)
+        return predicted, single_precision(clues)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +44,22 @@ class Predictor:
 
     @classmethod
     def fit(
-        cls, sample: Sample, panel: Panel | OwnPanel, targets: Targets, scale: Scale, importance: np.ndarray, seed: int
+        cls, sample: Sample, panel: Panel | OwnPanel, targets: Targets, first: FirstLook, seed: int
     ) -> tuple[Self, Residuals]:
         """Build on a fitted panel. Also returns the sample's residuals."""
-        labels, weights = sample.rows.labels, targets.weights
+        labels, weights, scale = sample.rows.labels, targets.weights, first.scale
         each = _opinions(panel, scale, sample)
         blend = Blend(
             float(np.average(targets.values[:, 0], weights=weights)),
             blend_weights(each[:, :, None], targets) if len(each) > 1 else np.ones(1),
-            np.argsort(-importance, kind="stable")[:MAIN_COLUMNS],
+            np.argsort(-first.importance, kind="stable")[:MAIN_COLUMNS],
         )
         predicted, clues = blend.apply(sample, each)
         errors = np.abs(scale.forward(labels) - predicted)
         errors = np.minimum(errors, quantiles(errors, weights, [0.99]))
         size_model = Forest.fit(clues, Targets(errors[:, None], weights, sample.folds), 20, 20, 0.7, seed)
-        spread = LabelSpread.learn(labels, weights, float(np.median(np.abs(labels - scale.backward(predicted)))))
+        usual_error = float(np.median(np.abs(labels - scale.backward(predicted))))
+        spread = LabelSpread.learn(labels, weights, usual_error, first.code)
         predictor = cls(scale, spread, panel, blend, size_model, float(np.average(errors, weights=weights)))
         return predictor, predictor._residuals(sample, each)
 

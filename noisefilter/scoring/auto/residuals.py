@@ -10,13 +10,17 @@ from scipy.ndimage import gaussian_filter1d
 from noisefilter.scoring.auto.scales import Scale, fenced, quantiles, usual_range
 
 SNAP_RADIUS = 1.5  # in expected errors
+DENSITY_AT_A_CODE = 1e6  # enough to outweigh every other explanation
 SURPRISES_IN_A_SAMPLE = 500
 OTHERS_IN_A_SAMPLE = 2500
 
 
 @dataclass(frozen=True, eq=False)
 class LabelSpread:
-    """What the believed labels look like as a whole. A label beyond `reach` on either side of `middle` is wild."""
+    """What the believed labels look like as a whole. A label beyond `reach` on either side of `middle` is wild.
+
+    So is the `code` for a missing label, if there is one.
+    """
 
     grid: np.ndarray
     density: np.ndarray
@@ -25,9 +29,10 @@ class LabelSpread:
     middle: float
     reach: np.ndarray
     has_common_value: bool
+    code: float | None
 
     @classmethod
-    def learn(cls, labels: np.ndarray, weights: np.ndarray, usual_error: float) -> Self:
+    def learn(cls, labels: np.ndarray, weights: np.ndarray, usual_error: float, code: float | None) -> Self:
         inner, span = fenced(labels, weights), usual_range(labels, weights)
         distinct = np.unique(inner)
         has_common_value = bool(np.unique(labels, return_counts=True)[1].max() > max(5, 0.03 * len(labels)))
@@ -42,9 +47,8 @@ class LabelSpread:
         # code such as -999 in one row of twenty would not be.
         middle = float(np.median(labels))
         of_all, of_believed = (_reach(labels - middle, each, span, step) for each in (np.ones(len(labels)), weights))
-        return cls(
-            edges[:-1] + cell / 2, density, span, step, middle, np.minimum(of_all, 4 * of_believed), has_common_value
-        )
+        reach = np.minimum(of_all, 4 * of_believed)
+        return cls(edges[:-1] + cell / 2, density, span, step, middle, reach, has_common_value, code)
 
 
 def _reach(deviations: np.ndarray, weights: np.ndarray, span: float, step: float) -> np.ndarray:
@@ -112,7 +116,8 @@ class Residuals:
     def wild_density(self) -> np.ndarray:
         spread = self.spread
         distance, reach = np.abs(self.labels - spread.middle), spread.reach[(self.labels > spread.middle).astype(int)]
-        return (distance > reach) * (reach / np.maximum(distance, reach)) ** 2 * spread.range / (2 * reach)
+        density = (distance > reach) * (reach / np.maximum(distance, reach)) ** 2 * spread.range / (2 * reach)
+        return np.where(self.labels == spread.code, DENSITY_AT_A_CODE, density)
 
     @cached_property
     def snapped_density(self) -> np.ndarray:

@@ -57,3 +57,8 @@ def fenced(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     low, high = quantiles(values, weights, [0.03, 0.97])
     margin = 0.3 * (high - low) or np.inf
     return values.clip(low - margin, high + margin)
+
+
+def single_precision(values: np.ndarray) -> np.ndarray:
+    """For values on a learning scale. Absurd ones are cut short, so that their squares stay finite."""
+    return values.clip(-1e9, 1e9).astype(np.float32)

@@ -53,8 +53,8 @@ def test_a_one_way_swap_from_a_rare_class_is_acted_on_only_once_it_is_proven():
 
 def test_a_one_way_swap_between_even_classes_is_counted_before_it_is_proven():
     found = []
-    for seed in range(40):
-        scores, truth = scores_and_truth((0.5, 0.5), 1.2 + seed % 5 * 0.2, seed, 400)
+    for seed in range(30):
+        scores, truth = scores_and_truth((0.5, 0.5), 1, seed, 1000)
         found.append(estimate_flips(scores, truth * (np.random.default_rng(seed + 100).random(len(truth)) < 0.7)))
     lost = [each.shown[1, 0] for each in found if not each.proven and each.shown[0, 1] == 0]
     assert len(lost) >= 3 and np.mean(lost) == pytest.approx(0.3, abs=0.1)

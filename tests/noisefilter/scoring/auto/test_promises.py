@@ -174,10 +174,43 @@ def test_a_handful_of_slipped_decimal_points_is_caught_in_a_large_table(seed):
     assert doubted[noisy.wrong].all() and doubted.sum() < 16
 
 
-def test_a_missing_value_code_among_the_labels_is_dropped():
-    X, y = tables.numbers(1000)
-    is_code = y.index % 20 == 0
-    assert ((NoiseFilter().fit(X, y.mask(is_code, -999)).decisions_["action"] == "drop") == is_code).all()
+@pytest.mark.parametrize("one_in", [200, 20, 3])
+@pytest.mark.parametrize("code", [-999, 9999])
+def test_a_missing_value_code_among_the_labels_is_dropped(code, one_in):
+    rng, X, signal = features_and_signal(0, 600)
+    is_code = np.arange(600) % one_in == 0
+    y = np.where(is_code, code, signal + rng.normal(0, 0.2, 600))
+    assert ((NoiseFilter().fit(X, y).decisions_["action"] == "drop") == is_code).all()
+
+
+@pytest.mark.parametrize("one_in", [200, 20, 3])
+def test_minus_one_among_prices_loses_its_weight_although_it_is_not_far_out(one_in):
+    rng, X, signal = features_and_signal(0, 600)
+    is_code = np.arange(600) % one_in == 0
+    weights = (
+        NoiseFilter().fit(X, np.where(is_code, -1, np.exp(8 + signal + rng.normal(0, 0.2, 600)))).decisions_["weight"]
+    )
+    assert weights[is_code].max() < 0.01 and weights[~is_code].mean() > 0.95
+
+
+def test_a_far_value_that_the_features_foresee_is_no_code():
+    rng, X, signal = features_and_signal(0, 1000)
+    y = np.where(X[:, 2] > 0.8, -50, signal + rng.normal(0, 0.2, 1000))
+    assert NoiseFilter().fit(X, y).kept_share_ > 0.99
+
+
+@pytest.mark.parametrize(("n_rows", "n_wrong"), [(400, 8), (400, 40), (1500, 150)])
+def test_a_large_offset_in_one_direction_is_caught(n_rows, n_wrong):
+    rng, X, signal = features_and_signal(0, n_rows)
+    is_wrong = np.arange(n_rows) < n_wrong
+    doubted = NoiseFilter().fit(X, signal + rng.normal(0, 0.2, n_rows) + 4 * is_wrong).decisions_["weight"] < 0.5
+    assert doubted[is_wrong].all() and doubted[~is_wrong].mean() < 0.01
+
+
+def test_one_absurd_prediction_leaves_every_score_finite():
+    rng, X, signal = features_and_signal(0, 400)
+    fitted = NoiseFilter().fit(X, signal + rng.normal(0, 0.2, 400), predictions=np.append(3e38, signal[1:]))
+    assert np.isfinite(fitted.decisions_[["noise_score", "weight"]]).all(axis=None)
 
 
 def test_a_rare_class_with_right_labels_survives_noise_among_the_others():
