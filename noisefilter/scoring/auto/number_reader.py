@@ -65,7 +65,7 @@ class NumberReader(Networks):
 def _is_blatant(clues: Clues, gain: float) -> bool:
     is_doubted = clues["doubt"] > 0
     share = float(is_doubted.mean())
-    if share >= MINORITY or gain <= max(BLATANT_GAIN / len(is_doubted), BLATANT_GAIN_EACH * share):
+    if not 0 < share < MINORITY or gain <= max(BLATANT_GAIN / len(is_doubted), BLATANT_GAIN_EACH * share):
         return False
     return share < HANDFUL or bool(np.median(clues["displacement"][is_doubted]) > np.log(FAR_OUT))
 

@@ -99,10 +99,10 @@ class NumberNoise:
         return self._findings(residuals, self.examination.witnesses.clues(residuals, sample))
 
     def _findings(self, residuals: Residuals, clues: Clues) -> Findings:
-        # A wild label needs no evidence from the rest of the table.
         surprise_if_wild = -np.log(self.examination.heavy_tailed.chance_right(residuals).clip(1e-300, 1))
         surprise = np.maximum(np.logaddexp(0, NumberReader.load().log_odds_wrong(clues)), surprise_if_wild)
-        chance_wrong = -np.expm1(-(surprise if self.is_noisy else surprise_if_wild)) * self.has_signal
+        # A wild label needs no evidence from the rest of the table.
+        chance_wrong = -np.expm1(-surprise) * (self.is_noisy | (residuals.wild_density > 0)) * self.has_signal
         error = residuals.labels - residuals.suggested
         far = np.abs(residuals.values - residuals.opinions) > 3 * residuals.error_size
         return Findings(

@@ -207,6 +207,15 @@ def test_a_large_offset_in_one_direction_is_caught(n_rows, n_wrong):
     assert doubted[is_wrong].all() and doubted[~is_wrong].mean() < 0.01
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_labels_far_beyond_a_bounded_range_lose_their_weight_although_the_features_are_weak(seed):
+    rng, X, signal = features_and_signal(seed, 1000)
+    y = 20 * expit(signal + rng.normal(-1, 1, 1000))
+    y[:15] *= 10
+    weights = NoiseFilter().fit(X, y).decisions_["weight"]
+    assert weights[y > 70].mean() < 0.1 and weights[15:].mean() > 0.99
+
+
 def test_one_absurd_prediction_leaves_every_score_finite():
     rng, X, signal = features_and_signal(0, 400)
     fitted = NoiseFilter().fit(X, signal + rng.normal(0, 0.2, 400), predictions=np.append(3e38, signal[1:]))
