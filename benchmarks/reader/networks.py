@@ -12,7 +12,9 @@ def fit_network(
     """The weights are averaged over the later epochs, which steadies them. The scaling joins the first layer."""
     centre, spread = X.mean(axis=0), X.std(axis=0) + 0.01
     X, classes = (X - centre) / spread, {"classes": [False, True]} if y.dtype == bool else {}
-    model.set_params(hidden_layer_sizes=(48, 24), alpha=penalty, batch_size=128, random_state=np.random.RandomState(0))
+    model.set_params(
+        hidden_layer_sizes=(48, 24), alpha=penalty, batch_size=min(128, len(X)), random_state=np.random.RandomState(0)
+    )
     history = []
     for _ in range(epochs):
         model.partial_fit(X, y, sample_weight=weights / weights.mean(), **classes)
